@@ -1,0 +1,3 @@
+from vac.cli import main
+
+main()

@@ -1,0 +1,85 @@
+"""The publisher's folder: which of its files a pattern may pick up."""
+
+import os
+from collections.abc import Iterator
+from pathlib import Path
+
+from vac.bundler.git import ignored_by_git
+from vac.bundler.output import STAGING_PREFIX, looks_like_bundle
+from vac.recipe.translate import tidy_glob
+from vac_verifier.bundle.globs import Glob, Segment
+from vac_verifier.bundle.paths import LITTER
+from vac_verifier.refusals import Refused, did_you_mean
+
+_ENVIRONMENT_MARKERS = ("pyvenv.cfg", "conda-meta")
+
+
+class Project:
+    def __init__(self, root: Path, out: Path) -> None:
+        self.root, self._out = root.resolve(), out
+        self._listings: dict[str, dict[str, os.DirEntry[str]]] = {}
+
+    def find(self, pattern: str, where: str) -> list[str]:
+        """The files that a source or an attachment names. There is at least one."""
+        found = self._find(Glob(tidy_glob(pattern), where), follow_links=True)
+        if not found:
+            folder, _, name = tidy_glob(pattern).rpartition("/")
+            siblings = list(self._listings.get(folder and folder + "/", []))
+            raise Refused("project-file-missing", where, f"No file matches `{pattern}`.", did_you_mean(name, siblings))
+        return found
+
+    def find_shown(self, pattern: str, where: str) -> dict[str, bool]:
+        """The files to search for a template, and whether each was named outright."""
+        glob = Glob(tidy_glob(pattern), where)
+        if glob.literal:
+            return dict.fromkeys(self.find(pattern, where), True)
+        found = self._find(glob, follow_links=False)
+        return dict.fromkeys(sorted(set(found) - ignored_by_git(self.root, found)), False)
+
+    def _find(self, glob: Glob, *, follow_links: bool) -> list[str]:
+        return sorted(set(self._descend("", glob.segments, follow_links=follow_links)))
+
+    def _descend(self, folder: str, segments: list[Segment], *, follow_links: bool) -> Iterator[str]:
+        segment, rest = segments[0], segments[1:]
+        deep = segment.text == "**"
+        if deep:
+            yield from self._descend(folder, rest, follow_links=follow_links)
+        for name, entry in self._listing(folder).items():
+            path = folder + name
+            if segment.match(name) is None or (entry.is_symlink() and not follow_links):
+                continue
+            if entry.is_dir() != bool(rest) or self._is_never_evidence(Path(entry.path)):
+                continue
+            if entry.is_symlink():
+                target = Path(os.path.realpath(entry.path))
+                if not target.is_relative_to(self.root):
+                    raise Refused(
+                        "project-link-outside", path, "This is a link to something outside the recipe's folder."
+                    )
+                inner = [target, *target.parents][: len(target.relative_to(self.root).parts)]
+                if any(map(self._is_never_evidence, inner)) or (
+                    deep and (self.root / folder).resolve().is_relative_to(target)
+                ):
+                    continue
+            if rest:
+                yield from self._descend(f"{path}/", segments if deep else rest, follow_links=follow_links)
+            elif entry.is_file():
+                yield path
+            elif follow_links:
+                raise Refused("project-file-special", path, "This is a broken link, or no regular file.")
+
+    def _listing(self, folder: str) -> dict[str, os.DirEntry[str]]:
+        if folder not in self._listings:
+            with os.scandir(self.root / folder) as entries:
+                self._listings[folder] = {entry.name: entry for entry in sorted(entries, key=lambda e: e.name)}
+        return self._listings[folder]
+
+    def _is_never_evidence(self, path: Path) -> bool:
+        if (
+            path == self._out
+            or path.name == ".git"
+            or path.name.startswith(STAGING_PREFIX)
+            or LITTER.fullmatch(path.name)
+        ):
+            return True
+        return looks_like_bundle(path) or any(os.path.lexists(path / marker) for marker in _ENVIRONMENT_MARKERS)

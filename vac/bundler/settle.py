@@ -1,0 +1,85 @@
+"""What only the files can say about a source, settled once so that no verifier has to guess."""
+
+import json
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from itertools import chain
+from typing import Any
+
+import pyarrow as pa
+
+from vac.bundler.csv_layout import settle_layout
+from vac.bundler.csv_spelling import settle_spelling
+from vac.bundler.stage import Stage
+from vac.recipe import model as recipe
+from vac_verifier.budget import Budget, Meter
+from vac_verifier.bundle.method import Dialect, Source, Step
+from vac_verifier.refusals import Findings, Refused
+from vac_verifier.rows.inputs import READERS, Inputs
+from vac_verifier.rows.reading import Input, Wanted
+from vac_verifier.rows.walk import walk
+
+
+def encoding_of(head: bytes) -> Any:
+    """UTF-8, UTF-16 or UTF-32, told by the first bytes. Any other is named in the recipe."""
+    return json.detect_encoding(head).removesuffix("-sig")
+
+
+def settle(
+    given: recipe.Source, draft: Source, paths: list[str], stage: Stage, budget: Budget, findings: Findings
+) -> Source:
+    """A file that cannot be read is passed over here: the derivation says what is wrong with it."""
+    dialects = []
+    for path, file in _inputs(draft, paths, stage, budget):
+        plain = Dialect(file=path, member=file.name[len(path) + 1 :] or None)
+        with findings.attempt():
+            if (dialect := _dialect(given, draft, replace(file, dialect=plain))) != plain:
+                dialects.append(dialect)
+    source = draft.model_copy(update={"dialects": dialects})
+    return source.model_copy(update={"rows": _walks(source, paths, stage, budget)})
+
+
+def _inputs(source: Source, paths: list[str], stage: Stage, budget: Budget) -> Iterator[tuple[str, Input]]:
+    inputs = Inputs(source, Meter(budget))
+    for path in paths:
+        with suppress(Refused):
+            yield from ((path, file) for file in inputs.within(path, {}, stage.blocks(path)))
+
+
+def _dialect(given: recipe.Source, source: Source, file: Input) -> Dialect:
+    times = [name for name, column in source.columns.items() if column.type == "time"]
+    settled: dict[str, Any] = {"time_formats": dict.fromkeys(times, given.time_format) if given.time_format else {}}
+    if file.format in ("csv", "xml"):
+        decimal = given.decimal or ("," if given.thousands == "." else ".")
+        settled |= {"trim": given.trim, "decimal": decimal, "thousands": given.thousands}
+    head = b""
+    if file.format in ("jsonl", "json", "csv"):
+        with suppress(Refused):
+            head = next(file.blocks, b"")
+        settled["encoding"] = given.encoding or encoding_of(head)
+    dialect = file.dialect.model_copy(update=settled)
+    if file.format != "csv":
+        return dialect
+    dialect = settle_layout(given, Wanted(source), head, dialect, file.name)
+    return settle_spelling(given, source, replace(file, dialect=dialect, blocks=chain([head], file.blocks)))
+
+
+def _walks(source: Source, paths: list[str], stage: Stage, budget: Budget) -> list[Step]:
+    """Whether each bracket walks a map or an array, which gives its column a type."""
+    steps = list(source.rows)
+    open_ones = [place for place, step in enumerate(steps) if step.op == "array"]
+    for _, file in _inputs(source, paths, stage, budget) if open_ones else ():
+        with suppress(Refused):
+            for task in READERS[file.format](file, Wanted(source)):
+                documents = task(Findings(1)).documents
+                documents = documents.to_pylist() if isinstance(documents, pa.Table) else documents
+                while open_ones:
+                    reached, _ = walk(documents, steps[: open_ones[0]], file.meter, file.name)
+                    if (node := next((n for n in reached.nodes if n and isinstance(n, dict | list)), None)) is None:
+                        break
+                    place = open_ones.pop(0)
+                    steps[place] = Step(op="map" if isinstance(node, dict) else "array", arg=steps[place].arg)
+                if not open_ones:
+                    return steps
+    return steps

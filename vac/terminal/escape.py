@@ -1,0 +1,9 @@
+"""Text from a bundle stays text."""
+
+# Letters to Unicode, but blank on a screen.
+_FILLERS = frozenset("\u115f\u1160\u3164\uffa0\u2800")
+
+
+def escape(text: str) -> str:
+    """Spell out whatever could move the cursor, start a line, reorder text or hide."""
+    return "".join(c if c.isprintable() and c not in _FILLERS else c.encode("unicode_escape").decode() for c in text)

@@ -1,0 +1,1 @@
+"""The trusted core: bytes in, report out. Start at `verify.py`, with SPEC.md beside it."""

@@ -1,0 +1,1 @@
+"""Containers, safe paths, digests and the manifest."""

@@ -1,0 +1,105 @@
+"""The pinned files. The bytes that are hashed are the bytes that are parsed."""
+
+import hashlib
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+
+from vac_verifier.budget import Limit, Meter
+from vac_verifier.bundle.container import Container
+from vac_verifier.bundle.paths import ATTRIBUTES, ATTRIBUTES_TEXT, EVIDENCE, LITTER, MANIFEST
+from vac_verifier.refusals import Findings, OverBudget, Refused
+from vac_verifier.report import Artifact
+
+_ATTRIBUTES = Artifact(path=ATTRIBUTES, size=len(ATTRIBUTES_TEXT), sha256=hashlib.sha256(ATTRIBUTES_TEXT).hexdigest())
+
+
+def joined(blocks: Iterable[bytes], meter: Meter, limit: Limit, where: str) -> bytes:
+    parts, size = [], 0
+    for block in blocks:
+        size += len(block)
+        meter.check(limit, size, where)
+        parts.append(block)
+    return b"".join(parts)
+
+
+class Evidence:
+    """The artifacts, by their paths in the publisher's project."""
+
+    def __init__(self, container: Container, artifacts: list[Artifact]) -> None:
+        self._container = container
+        self.meter = container.meter
+        self.artifacts = {artifact.path.removeprefix(EVIDENCE): artifact for artifact in artifacts}
+        self.opened: set[str] = set()
+        self._hashed: set[str] = set()
+
+    def check_closure(self, findings: Findings) -> None:
+        listed = {MANIFEST, ATTRIBUTES, *(artifact.path for artifact in self.artifacts.values())}
+        for path in sorted(self._container.files.keys() - listed):
+            litter = any(map(LITTER.fullmatch, path.split("/")))
+            hint = "A file manager or an editor left it there: delete it." if litter else ""
+            findings.add("file-unlisted", path, "The manifest does not list this file.", hint)
+
+    def pinned(self, path: str) -> Artifact:
+        if path not in self.artifacts:
+            raise Refused("file-not-pinned", path, "The manifest names this file, but does not pin it.")
+        return self.artifacts[path]
+
+    @contextmanager
+    def open(self, path: str) -> Iterator[Iterator[bytes]]:
+        """The blocks of a file. Trust nothing made from them until the `with` has ended."""
+        self.opened.add(path)
+        blocks = self._checked(self.pinned(path))
+        try:
+            yield blocks
+        except OverBudget:
+            raise
+        except Refused:
+            # If the digest is wrong, that is the finding, and not what the wrong bytes say.
+            _drain(blocks)
+            raise
+        _drain(blocks)
+
+    def check_remaining(self, findings: Findings) -> None:
+        """Hash what no reader has, in the container's own order, which is the fastest."""
+        place = {path: index for index, path in enumerate(self._container.files)}
+        for artifact in sorted([_ATTRIBUTES, *self.artifacts.values()], key=lambda a: place.get(a.path, -1)):
+            if artifact.path not in self._hashed:
+                with findings.attempt():
+                    _drain(self._checked(artifact))
+
+    def _checked(self, artifact: Artifact) -> Iterator[bytes]:
+        size, digest = self._container.find(artifact.path).size, hashlib.sha256()
+        for block in self._container.blocks(artifact.path):
+            digest.update(block)
+            if size == artifact.size:
+                yield block
+        if (size, digest.hexdigest()) == (artifact.size, artifact.sha256):
+            self._hashed.add(artifact.path)
+        elif size != artifact.size and self._differs_by_line_ends(artifact):
+            message = (
+                "The line ends of this file were converted (LF, CRLF) after it was pinned, as a git checkout does."
+            )
+            raise Refused("digest-line-ends", artifact.path, message)
+        else:
+            raise Refused(
+                "digest-differs",
+                artifact.path,
+                f"Pinned as {artifact.size:,} bytes with SHA-256 {artifact.sha256}, "
+                f"but it is {size:,} bytes with SHA-256 {digest.hexdigest()}.",
+            )
+
+    def _differs_by_line_ends(self, artifact: Artifact) -> bool:
+        with_lf, with_crlf, held = hashlib.sha256(), hashlib.sha256(), b""
+        for block in self._container.blocks(artifact.path):
+            text = (held + block).replace(b"\r\n", b"\n")
+            text, held = (text[:-1], b"\r") if text.endswith(b"\r") else (text, b"")
+            with_lf.update(text)
+            with_crlf.update(text.replace(b"\n", b"\r\n"))
+        with_lf.update(held)
+        with_crlf.update(held)
+        return artifact.sha256 in (with_lf.hexdigest(), with_crlf.hexdigest())
+
+
+def _drain(blocks: Iterator[bytes]) -> None:
+    for _ in blocks:
+        pass

@@ -1,0 +1,43 @@
+"""Which names a bundle may hold, judged alike on every platform."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+
+from vac_verifier.refusals import Findings, Refused
+
+MANIFEST = "vac.json"
+EVIDENCE = "evidence/"
+ATTRIBUTES = ".gitattributes"
+ATTRIBUTES_TEXT = b"* -text\n"
+LITTER = re.compile(r"\.DS_Store|Thumbs\.db|desktop\.ini|__MACOSX|__pycache__|\._.*|~\$.*|\.~lock\..*#")
+
+_LONGEST = 1024
+_FORBIDDEN = re.compile(r"[\\\x00-\x1f\x7f-\x9f\ud800-\udfff]")
+_RESERVED = re.compile(r"(?i)[a-z]:.*|\.git|(con|prn|aux|nul|com\d|lpt\d)(\..*)?|.*[. ]")
+
+
+def check_path(path: str) -> None:
+    segments = path.split("/")
+    if {"", ".", ".."} & set(segments):
+        raise Refused("path-escapes", path, "The path is absolute, or has an empty, `.` or `..` segment.")
+    if _FORBIDDEN.search(path) or len(path.encode()) > _LONGEST:
+        message = f"The path has a backslash or a control character, is not UTF-8, or is over {_LONGEST} bytes."
+        raise Refused("path-characters", path, message)
+    for segment in filter(_RESERVED.fullmatch, segments):
+        raise Refused("path-reserved", path, f"`{segment}` is no ordinary name on Windows or in git.")
+
+
+def check_distinct(paths: Iterable[str], findings: Findings) -> None:
+    """No two files or folders may become one on a system that ignores case or Unicode form."""
+    seen: dict[str, str] = {}
+    for path in paths:
+        name = path
+        while name:
+            folded = unicodedata.normalize("NFD", unicodedata.normalize("NFD", name).casefold()).rstrip("/")
+            if folded in seen:
+                if seen[folded] != name or name == path:
+                    findings.add("path-collision", name, f"This name collides with `{seen[folded]}`.")
+                break
+            seen[folded] = name
+            name = name[: name.rstrip("/").rfind("/") + 1]

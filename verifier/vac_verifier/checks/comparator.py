@@ -1,0 +1,123 @@
+"""The one comparison of what is shown with what is derived, for every form of surface."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import NamedTuple
+
+from vac_verifier.budget import Meter
+from vac_verifier.checks.templates import Slot
+from vac_verifier.column import true_rows
+from vac_verifier.frame import Frame, Place
+from vac_verifier.refusals import Findings, Refused
+from vac_verifier.report import Cell, Row, Scalar
+from vac_verifier.values import Value, describe, plain, shorten, write
+
+_RELATIVE = Fraction(1, 10**9)
+UNREADABLE = object()
+"""What is shown where a number or a time should be, but is none. It equals nothing."""
+
+
+class Shown(NamedTuple):
+    slot: Slot
+    value: Value
+    text: Scalar
+
+
+def squeezed(value: Value) -> Value:
+    """Text as a page shows it, where spaces do not count."""
+    return " ".join(value.split()) if isinstance(value, str) else value
+
+
+def agrees(shown: Shown, exact: Value) -> bool:
+    slot, value = shown.slot, shown.value
+    if not (slot.is_number and isinstance(value, int | Fraction) and exact is not None):
+        return bool(value == exact)
+    if slot.places is not None:
+        return bool(2 * abs(value - exact) * 10 ** (slot.places + 2 * slot.percent) <= 1)
+    if slot.type == "int" or (value.denominator == 1 and exact.denominator == 1):
+        return bool(value == exact)
+    return bool(abs(value - exact) <= _RELATIVE * abs(exact))
+
+
+@dataclass
+class Comparator:
+    meter: Meter
+    findings: Findings
+    cells: list[Cell]
+    rows_shown: int = 0
+
+    def compare(self, place: Place, pairs: list[tuple[Shown, Row, Value]], normal: Callable[[Value], Value]) -> None:
+        """One occurrence: what it shows, each with the key of its row and the exact value."""
+        self.meter.charge("steps", 30 * len(pairs), place.file)
+        faults = []
+        for shown, key, exact in pairs:
+            slot, same = shown.slot, agrees(shown, normal(exact))
+            written = write(exact, slot.type)
+            self.meter.charge("column_bytes", 500 + len(plain(written)) + len(plain(shown.text)), place.file)
+            cell = Cell(
+                file=place.file,
+                line=place.line,
+                table=slot.table,
+                key=key,
+                column=slot.column,
+                shown=shown.text,
+                exact=written,
+                agrees=same,
+            )
+            self.cells.append(cell)
+            if not same:
+                derived = shorten(slot.show(exact))
+                derived += (
+                    f" (exactly {shorten(plain(written))})" if exact is not None and slot.places is not None else ""
+                )
+                source = "the rows give" if slot.table else "it is pinned as"
+                faults.append(f"`{slot.column}` is shown as {shorten(plain(shown.text))}, but {source} {derived}")
+        if faults:
+            key = next((key for _, key, _ in pairs if key), {})
+            self.findings.add(
+                "cell-differs", str(place), f"{f'For {describe(key)}: ' if key else ''}{'; '.join(faults)}."
+            )
+
+    def count_row(self, where: str) -> None:
+        self.rows_shown += 1
+        self.meter.check("published_rows", self.rows_shown, where)
+
+
+class DerivedRows:
+    """The counted rows of one table, to be found by what a surface shows of their keys."""
+
+    def __init__(self, name: str, frame: Frame, columns: list[str], meter: Meter, where: str) -> None:
+        self._name, self._frame, self._where = name, frame, where
+        meter.check("published_rows", frame.counted.true_count, where)
+        meter.charge("steps", frame.counted.true_count * (len(columns) + len(frame.key)), where)
+        rows = true_rows(frame.counted)
+        self.keys = frame.written(frame.key, rows)
+        self.values = {column: frame.columns[column].take(rows).values() for column in columns}
+        self._index: dict[tuple[Value, ...], int] = {}
+        self._unseen = set(range(len(rows)))
+
+    def identify_by(self, choices: list[list[str]], normal: Callable[[Value], Value]) -> list[str]:
+        """The first choice of columns that tells every row from every other."""
+        for names in choices:
+            self._index = {tuple(normal(self.values[n][row]) for n in names): row for row in range(len(self.keys))}
+            if len(self._index) == len(self.keys):
+                return names
+        message = f"It does not show enough of the key ({', '.join(self._frame.key)}) to tell the rows of `{self._name}` apart."
+        raise Refused("surface-ambiguous", self._where, message)
+
+    def find(self, key: list[Shown], place: Place, partial: str | None, findings: Findings) -> int | None:
+        if (row := self._index.get(tuple(shown.value for shown in key))) is not None:
+            self._unseen.discard(row)
+            return row
+        named = describe({shown.slot.column: shown.text for shown in key}) or "a row"
+        if partial is None:
+            findings.add("row-not-derived", str(place), f"It shows {named}, but `{self._name}` has no such row.")
+        else:
+            findings.not_verified.append(f"{place} shows {named}, which is not derived: {shorten(partial, 200)}")
+        return None
+
+    def check_all_shown(self, findings: Findings) -> None:
+        for row in findings.listed(sorted(self._unseen)):
+            named = describe(self.keys[row]) or "the row"
+            findings.add("row-not-shown", self._where, f"`{self._name}` has {named}, but the surface does not show it.")

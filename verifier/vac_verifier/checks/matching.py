@@ -1,0 +1,138 @@
+"""Finding a template in text: within a line, cell by cell, and never going back."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from vac_verifier.budget import Meter
+from vac_verifier.bundle.method import Encoding
+from vac_verifier.checks.templates import Slot, Template, slots
+
+Found = list[tuple[Slot, str | None]]
+"""The text at each placeholder of one occurrence. None stands for the surface's `null`."""
+
+SPACES = " \u00a0"
+_CELL_END = re.compile(r"([|\t])")
+_LINE_END = re.compile(r"\r\n?|\n")
+_GAP = f"(?<![{SPACES}])[{SPACES}]++"
+
+
+@dataclass(frozen=True)
+class _Run:
+    """Literals and numbers, up to the next placeholder of unknown length."""
+
+    after: Slot | None
+    pattern: re.Pattern[str]
+    numbers: list[Slot]
+
+
+class _Cell:
+    def __init__(self, parts: Template, null: str | None, *, opens: bool, closes: bool) -> None:
+        """`opens` and `closes` say on which sides the template has the end of a cell."""
+        if opens and parts and isinstance(parts[0], str):
+            parts = [parts[0].lstrip(SPACES), *parts[1:]]
+        if closes and parts and isinstance(parts[-1], str):
+            parts = [*parts[:-1], parts[-1].rstrip(SPACES)]
+        parts = [part for part in parts if part != ""]
+        self._opens, self._closes, self._slots, self._null = opens, closes, slots(parts), null
+        self._may_be_null = (opens or closes) and any(slot.is_number for slot in self._slots)
+        self._runs: list[_Run] = []
+        after: Slot | None = None
+        pattern, numbers = "", list[Slot]()
+        for place, part in enumerate(parts):
+            if isinstance(part, str):
+                pattern += _literal(part)
+            elif part.is_number:
+                listed = parts[place + 1 : place + 2] == [","] and place + 2 < len(parts) and "," not in part.flags
+                pattern += _numeral(part, null, starts_run=not pattern, commas=not listed)
+                numbers.append(part)
+            else:
+                self._runs.append(_Run(after, re.compile(pattern), numbers))
+                after, pattern, numbers = part, "", []
+        to_the_end = closes or (after is not None and not after.is_wildcard and not pattern)
+        self._runs.append(_Run(after, re.compile(pattern + r"\Z" * to_the_end), numbers))
+
+    def match(self, text: str, start: int = 0) -> tuple[Found, int] | None:
+        """The leftmost occurrence, and where it ends."""
+        if self._may_be_null and text.strip(SPACES) == self._null:
+            return [(slot, None) for slot in self._slots if not slot.is_wildcard], len(text)
+        text = text.lstrip(SPACES) if self._opens else text
+        text = text.rstrip(SPACES) if self._closes else text
+        found: Found = []
+        for run in self._runs:
+            hit = (run.pattern.match if self._opens and run.after is None else run.pattern.search)(text, start)
+            if hit is None:
+                return None
+            if run.after is not None:
+                found.append((run.after, text[start : hit.start()].strip(SPACES)))
+            found += zip(run.numbers, hit.groups(), strict=True)
+            start = hit.end()
+        return found, start
+
+
+def _literal(text: str) -> str:
+    """People and formatters vary the spaces between words, and drop those around `=`."""
+    equals = f"(?:{_GAP})?=[{SPACES}]*+"
+    pieces = re.findall(f"[{SPACES}]*+=[{SPACES}]*+|[{SPACES}]++|[^={SPACES}]++", text)
+    return "".join(equals if "=" in piece else _GAP if piece[0] in SPACES else re.escape(piece) for piece in pieces)
+
+
+def _numeral(slot: Slot, null: str | None, *, starts_run: bool, commas: bool) -> str:
+    """All that a reader could take for one number, so that `0.5` is never found in `0.54` or `10.5`."""
+    joins = "[.,_'\u202f]" if commas else "[._'\u202f]"
+    boundary = rf"(?<!\d)(?<!\d{joins})" if starts_run else ""
+    percent = f"[{SPACES}\u202f]?%" if slot.percent else ""
+    numeral = rf"{boundary}([-+\u2212]?+\.?+\d++(?:{joins}\d++)*+(?:[eE][-+]?\d++)?+{percent})"
+    return f"(?:{numeral}|{re.escape(null)})" if null else numeral
+
+
+class Matcher:
+    def __init__(self, template: Template, null: str | None) -> None:
+        cells: list[Template] = [[]]
+        self._ends: list[str] = []
+        for part in template:
+            pieces: Template = [part] if isinstance(part, Slot) else [*_CELL_END.split(part)]
+            self._ends += map(str, pieces[1::2])
+            cells[-1].append(pieces[0])
+            cells += ([piece] for piece in pieces[2::2])
+        last = len(cells) - 1
+        self._cells = [_Cell(parts, null, opens=at > 0, closes=at < last) for at, parts in enumerate(cells)]
+        sure = [parts for parts in cells if null is None or not any(slot.is_number for slot in slots(parts))]
+        words = [w for parts in sure for part in parts if isinstance(part, str) for w in re.split(f"[={SPACES}]", part)]
+        self._needle = max([*words, *self._ends], key=len, default="")
+        self._size = sum(len(part) if isinstance(part, str) else 10 + len(null or "") for part in template)
+
+    def search(self, data: bytes, encoding: Encoding, meter: Meter, where: str) -> Iterator[tuple[int, Found]]:
+        """Each occurrence in a file, with its line."""
+        text = data.decode(encoding, errors="replace").removeprefix("\ufeff")
+        if self._needle in text:
+            for number, line in enumerate(_LINE_END.split(text), 1):
+                if self._needle in line:
+                    cells = line.count("|") + line.count("\t") + 1
+                    meter.charge("steps", cells * len(self._cells) + len(line) * self._size // 256, where)
+                    yield from ((number, found) for found in self._in_line(line))
+
+    def _in_line(self, line: str) -> Iterator[Found]:
+        pieces = _CELL_END.split(line)
+        texts, ends, width = pieces[::2], pieces[1::2], len(self._ends)
+        if not width:
+            for text in texts:
+                start = 0
+                while start < len(text) and (hit := self._cells[0].match(text, start)):
+                    yield hit[0]
+                    start = max(hit[1], start + 1)
+            return
+        at = 0
+        while at + width < len(texts):
+            found = self._across(texts[at : at + width + 1]) if ends[at : at + width] == self._ends else None
+            if found is not None:
+                yield found
+            at += 1 if found is None else width
+
+    def _across(self, texts: list[str]) -> Found | None:
+        found: Found = []
+        for cell, text in zip(self._cells, texts, strict=True):
+            if (hit := cell.match(text)) is None:
+                return None
+            found += hit[0]
+        return found

@@ -1,0 +1,182 @@
+"""A column of exact values held in Arrow, and the ways to tell its rows apart and to order them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any, NamedTuple
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from vac_verifier.report import Scalar
+from vac_verifier.values import SAFE_INTEGER, Type, Value, exact, write
+
+Array = Any
+"""A pyarrow array."""
+
+_PLAIN = {"bool": pa.bool_(), "int": pa.int64(), "time": pa.int64(), "number": pa.float64(), "null": pa.bool_()}
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    """Either `data` holds the values, or it holds their places in a `pool` of distinct ones.
+
+    A float64 stands for its shortest decimal, and is never -0.0, NaN or infinite. Text has an
+    Arrow pool. Numbers that no machine type can hold have a list.
+    """
+
+    type: Type
+    data: Array
+    pool: Array | list[Value] | None = None
+
+    @classmethod
+    def of(cls, type_: Type, values: Sequence[Value]) -> "Column":
+        if type_ == "text":
+            return cls.pooled(type_, values)
+        kinds = set(map(type, values))
+        if bool in kinds and type_ != "bool":
+            return cls.of(type_, [int(value) if isinstance(value, bool) else value for value in values])
+        bound = SAFE_INTEGER if type_ == "number" else 2**63
+        if Fraction in kinds or (int in kinds and any(type(v) is int and abs(v) >= bound for v in values)):
+            return cls.pooled(type_, [exact(value) if isinstance(value, float) else value for value in values])
+        return cls(type_, pa.array(values, _PLAIN[type_]))
+
+    @classmethod
+    def pooled(cls, type_: Type, values: Sequence[Value]) -> "Column":
+        places: dict[Value, int] = {}
+        data = pa.array([None if v is None else places.setdefault(v, len(places)) for v in values], pa.int32())
+        pool = list(places)
+        is_text = type_ == "text" and all(isinstance(value, str) for value in pool)
+        return cls(type_, data, pa.array(pool, pa.large_string()) if is_text else pool)
+
+    @classmethod
+    def concat(cls, parts: Sequence["Column"]) -> "Column":
+        type_ = parts[0].type
+        if len(parts) == 1:
+            return parts[0]
+        if type_ == "text":
+            chunks = [pa.DictionaryArray.from_arrays(part.data, part.pool, safe=False) for part in parts]
+            chunks = pa.chunked_array(chunks).unify_dictionaries().chunks
+            return cls(type_, pa.concat_arrays([chunk.indices for chunk in chunks]), chunks[0].dictionary)
+        if all(part.pool is None and part.type == type_ for part in parts):
+            return cls(type_, pa.concat_arrays([part.data for part in parts]))
+        type_ = type_ if all(part.type == type_ for part in parts) else "number"
+        return cls.of(type_, [value for part in parts for value in part.values()])
+
+    def __len__(self) -> int:
+        return len(self.data)
+
+    @property
+    def nbytes(self) -> int:
+        if isinstance(self.pool, list):
+            return int(self.data.nbytes) + sum(map(weight, self.pool))
+        return int(self.data.nbytes + (0 if self.pool is None else self.pool.nbytes))
+
+    def take(self, rows: Array) -> "Column":
+        return Column(self.type, self.data.take(rows), self.pool)
+
+    def filter(self, keep: Array) -> "Column":
+        return Column(self.type, self.data.filter(keep), self.pool)
+
+    def _used(self) -> tuple[Array, Array | list[Value]]:
+        """Places and pool, less the values that no row has."""
+        used = self.data.dictionary_encode()
+        if self.pool is None:
+            values = used.dictionary.to_pylist()
+            return used.indices, list(map(exact, values)) if self.type == "number" else values
+        if isinstance(self.pool, list):
+            return used.indices, [self.pool[place] for place in used.dictionary.to_pylist()]
+        return used.indices, self.pool.take(used.dictionary)
+
+    def values(self) -> list[Value]:
+        if self.pool is None and self.type != "number":
+            return list(self.data.to_pylist())
+        places, pool = self._used()
+        pool = pool if isinstance(pool, list) else pool.to_pylist()
+        return [None if place is None else pool[place] for place in places.to_pylist()]
+
+    def written(self) -> list[Scalar]:
+        return [write(value, self.type) for value in self.values()]
+
+    def codes(self) -> tuple[Array, int]:
+        """Integers below the given bound that are equal just where the values are, null included."""
+        if self.pool is not None:
+            return self.data.fill_null(len(self.pool)), len(self.pool) + 1
+        encoded = self.data.dictionary_encode(null_encoding="encode")
+        return encoded.indices, len(encoded.dictionary)
+
+    def sortable(self) -> Array:
+        """An array that Arrow sorts as these values sort."""
+        if self.pool is None:
+            return self.data
+        places, pool = self._used()
+        if not isinstance(pool, list):
+            return pc.rank(pool).take(places)
+        # Comparing two fractions is slow, and their leading bits nearly always decide.
+        keys = [((value.numerator << 64) // value.denominator, value) for value in pool]
+        order = pa.array(sorted(range(len(pool)), key=keys.__getitem__), pa.int64())
+        return pc.inverse_permutation(order).take(places)
+
+
+def weight(value: Value) -> int:
+    """About how many bytes a value takes outside Arrow."""
+    if isinstance(value, int | Fraction):
+        return 32 + (value.numerator.bit_length() + value.denominator.bit_length()) // 8
+    return 32 + (len(value) if isinstance(value, str) else 0)
+
+
+class Distinct(NamedTuple):
+    """For each row the id of its tuple of values, and for each id a row that has it."""
+
+    ids: Array
+    examples: Array
+
+
+def distinct(columns: Sequence[Column], size: int) -> Distinct:
+    if not columns or not size:
+        return Distinct(pa.repeat(pa.scalar(0, pa.int32()), size), pa.array([0][:size], pa.int32()))
+    ids, bound = columns[0].codes()
+    for column in columns[1:]:
+        codes, count = column.codes()
+        if bound * count >= 2**63:
+            ids, bound = Column("int", ids).codes()
+        ids, bound = pc.add_checked(pc.multiply_checked(ids.cast(pa.int64()), count), codes), bound * count
+    if bound > 4 * size:
+        ids, bound = Column("int", ids).codes()
+    examples = pc.inverse_permutation(ids, max_index=bound - 1, output_type=pa.int32())
+    if examples.null_count:
+        dense = pc.subtract(pc.cumulative_sum(examples.is_valid().cast(pa.int32())), pa.scalar(1, pa.int32()))
+        return Distinct(dense.take(ids), examples.drop_null())
+    return Distinct(ids.cast(pa.int32()), examples)
+
+
+def sorted_rows(columns: Sequence[Column], size: int) -> Array:
+    """The row numbers in order of these columns, null first."""
+    if not columns:
+        return pa.arange(0, size)
+    keys = {str(index): column.sortable() for index, column in enumerate(columns)}
+    return pc.sort_indices(pa.table(keys), [(name, "ascending", "at_start") for name in keys]).cast(pa.int64())
+
+
+def grouped(columns: Sequence[Column], size: int) -> Distinct:
+    """Like `distinct`, with the ids in key order."""
+    ids, examples = distinct(columns, size)
+    order = sorted_rows([column.take(examples) for column in columns], len(examples))
+    return Distinct(pc.inverse_permutation(order, output_type=pa.int32()).take(ids), examples.take(order))
+
+
+def per_id(ids: Array, count: int, data: Array, kernel: str) -> Array:
+    """One of Arrow's grouped kernels, for each id below `count`. Null for an id with no rows."""
+    table = pa.table({"id": ids, "x": data}).group_by("id", use_threads=False).aggregate([("x", kernel)])
+    present = table["id"].combine_chunks()
+    places = pc.inverse_permutation(present, max_index=count - 1) if count else present
+    return table[f"x_{kernel}"].combine_chunks().take(places)
+
+
+def tally(ids: Array, count: int) -> Array:
+    """How many rows have each id."""
+    return per_id(ids, count, ids, "count").fill_null(0)
+
+
+def true_rows(mask: Array) -> Array:
+    return pc.indices_nonzero(mask).cast(pa.int64())

@@ -1,0 +1,1 @@
+"""Typed columns to tables and the ledger."""

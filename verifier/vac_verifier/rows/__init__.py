@@ -1,0 +1,1 @@
+"""Pinned bytes to typed columns, one reader a format."""

@@ -1,0 +1,115 @@
+"""JSON and JSON Lines. jiter decides what is valid; Arrow is only a faster road to the same answer."""
+
+from collections.abc import Iterator
+from functools import partial
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.json
+
+from vac_verifier import strict_json
+from vac_verifier.bundle.evidence import joined
+from vac_verifier.refusals import Findings, Refused
+from vac_verifier.rows.reading import Input, Records, Task, Wanted, as_utf8, check_utf8, whole_lines
+from vac_verifier.values import SAFE_INTEGER
+
+ARROW_FROM_BYTES = 64 * 1024
+_SAMPLED_LINES = 8
+# Arrow gives every object a slot for every field, so a wide schema multiplies memory.
+_MOST_FIELDS = 100
+
+
+def read_json(file: Input, _: Wanted) -> Iterator[Task]:
+    data = joined(as_utf8(file), file.meter, "document_bytes", file.name)
+    yield lambda _: Records([_parse(data, file.name, None)])
+
+
+def read_jsonl(file: Input, wanted: Wanted) -> Iterator[Task]:
+    first = 1
+    for chunk in whole_lines(as_utf8(file), file):
+        lines = range(first, first + chunk.count(b"\n") + (not chunk.endswith(b"\n")))
+        yield partial(_records, chunk, lines, file.name, wanted)
+        first = lines.stop
+
+
+def _parse(data: bytes, name: str, line: int | None) -> Any:
+    try:
+        return strict_json.parse(data, allow_nan=True)
+    except ValueError as error:
+        check_utf8(data, name, line or 1)
+        where = name if line is None else f"{name}:{line}"
+        cause = str(error) if line is None else str(error).replace("line 1 ", "")
+        if isinstance(error, strict_json.RepeatedKey):
+            raise Refused("json-repeated-key", where, f"The JSON has a {cause}.") from error
+        if isinstance(error, strict_json.TooDeep):
+            raise Refused("json-too-deep", where, f"The JSON has {cause}.") from error
+        raise Refused("json-syntax", where, f"This is not valid JSON: {cause}.") from error
+
+
+def _records(chunk: bytes, lines: range, name: str, wanted: Wanted, findings: Findings) -> Records:
+    if wanted.flat and len(chunk) >= ARROW_FROM_BYTES and (table := _by_arrow(chunk, len(lines), wanted)) is not None:
+        return Records(table, lines)
+    documents, numbers = [], []
+    for number, line in zip(lines, chunk.split(b"\n"), strict=False):
+        if line.strip(b" \t\r"):
+            try:
+                documents.append(_parse(line, name, number))
+                numbers.append(number)
+            except Refused as refused:
+                findings.record(refused)
+    return Records(documents, lines if len(numbers) == len(lines) else numbers)
+
+
+def _by_arrow(chunk: bytes, lines: int, wanted: Wanted) -> pa.Table | None:
+    """The chunk as a table, or None wherever Arrow might disagree with jiter."""
+    # With `}` before each line end and `{` after it, no value spans lines, so rows = lines means one a line.
+    joint = b"}\r\n{" if chunk.endswith(b"\r\n") else b"}\n{"
+    if not chunk.startswith(b"{") or chunk.count(joint) != lines - 1:
+        return None
+    try:
+        samples = [strict_json.parse(line, allow_nan=False) for line in _first_lines(chunk)]
+        schema = pa.schema(list(_type_of(samples, iter(range(_MOST_FIELDS)))))
+        # Arrow finds a repeated key only among the fields of its schema, so the schema is closed.
+        table = pyarrow.json.read_json(
+            pa.BufferReader(chunk),
+            pyarrow.json.ReadOptions(use_threads=False, block_size=len(chunk) + 1),
+            pyarrow.json.ParseOptions(explicit_schema=schema, unexpected_field_behavior="error"),
+        )
+    except (ValueError, pa.ArrowException):
+        return None
+    if table.num_rows != lines:
+        return None
+    table = table.select([name for name in wanted.names if name in schema.names])
+    return None if any(map(_may_be_rounded, table.columns)) else table
+
+
+def _first_lines(chunk: bytes) -> Iterator[bytes]:
+    start = 0
+    for _ in range(_SAMPLED_LINES):
+        if end := chunk.find(b"\n", start) + 1:
+            yield chunk[start:end]
+            start = end
+
+
+def _type_of(samples: list[Any], allowance: Iterator[int]) -> pa.DataType:
+    if next(allowance, None) is None:
+        raise ValueError("too many fields")
+    kinds = {float if type(sample) is int else type(sample) for sample in samples if sample is not None}
+    if kinds == {dict}:
+        members: dict[str, list[Any]] = {}
+        for name, value in (item for sample in samples if sample for item in sample.items()):
+            members.setdefault(name, []).append(value)
+        return pa.struct([(name, _type_of(values, allowance)) for name, values in members.items()])
+    if kinds == {list}:
+        return pa.list_(_type_of([item for sample in samples if sample for item in sample], allowance))
+    if len(kinds) > 1:
+        raise ValueError("mixed types")
+    return {bool: pa.bool_(), float: pa.float64(), str: pa.string()}[kinds.pop()] if kinds else pa.null()
+
+
+def _may_be_rounded(column: pa.ChunkedArray) -> bool:
+    """Every number was read as a float64, which does not hold every integer."""
+    if pa.types.is_struct(column.type):
+        return any(map(_may_be_rounded, column.flatten()))
+    return bool(pa.types.is_floating(column.type) and (pc.max(pc.abs(column)).as_py() or 0) >= SAFE_INTEGER)

@@ -1,0 +1,87 @@
+"""Parquet, read from the hashed bytes. Repeated text stays a dictionary until its size is known."""
+
+from collections.abc import Iterable, Iterator
+from functools import partial
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from vac_verifier.bundle.evidence import joined
+from vac_verifier.refusals import Findings, Refused
+from vac_verifier.rows.reading import Input, Records, Task, Wanted
+from vac_verifier.values import quote
+
+_BATCH_ROWS = 65_536
+# Arrow cannot keep this encoding as a dictionary, and each value may repeat all of the one before.
+_DELTA_BATCH_ROWS = 256
+_LISTS = (pa.ListArray, pa.LargeListArray, pa.FixedSizeListArray)
+
+
+def read_parquet(file: Input, wanted: Wanted) -> Iterator[Task]:
+    data = joined(file.blocks, file.meter, "seekable_bytes", file.name)
+    try:
+        for table in _tables(data, file, wanted):
+            table.validate(full=True)
+            file.meter.charge("bytes_read", table.nbytes, file.name)
+            if wanted.flat and not any(_has_map(field.type) for field in table.schema):
+                yield partial(_ready, Records(table))
+            else:
+                expanded = sum(_expanded(chunk) for column in table.columns for chunk in column.chunks)
+                file.meter.check("document_bytes", expanded, file.name)
+                file.meter.charge("bytes_read", expanded, file.name)
+                yield partial(_ready, Records(table.to_pylist(maps_as_pydicts="strict")))
+    except (pa.ArrowException, OSError, ValueError, OverflowError, KeyError) as error:
+        raise Refused("parquet-damaged", file.name, f"The file cannot be read as Parquet: {error}") from error
+
+
+def _ready(records: Records, _: Findings) -> Records:
+    return records
+
+
+def _tables(data: bytes, file: Input, wanted: Wanted) -> Iterator[pa.Table]:
+    import pyarrow.parquet  # noqa: PLC0415 - slow to load, and most bundles hold none
+
+    reader = pyarrow.parquet.ParquetFile(pa.BufferReader(data))
+    _check_names(reader.schema_arrow, file.name)
+    footer, names = reader.metadata, reader.schema_arrow.names
+    names = [name for name in names if wanted.everything or name in wanted.names]
+    leaves = [index for index, path in enumerate(reader.reader.column_paths) if path[0] in names]
+    file.meter.check("rows", footer.num_rows, file.name)
+    delta, smallest = set(), _BATCH_ROWS
+    for index in leaves:
+        file.meter.check("document_bytes", footer.schema.column(index).length * _BATCH_ROWS, file.name)
+        for part in (footer.row_group(group).column(index) for group in range(footer.num_row_groups)):
+            file.meter.check("rows", part.num_values, file.name)
+            file.meter.check("column_bytes", part.total_uncompressed_size, file.name)
+            if {"DELTA_BYTE_ARRAY", "DELTA_LENGTH_BYTE_ARRAY"} & set(part.encodings):
+                delta.add(index)
+                smallest = _DELTA_BATCH_ROWS
+    reader = pyarrow.parquet.ParquetFile(
+        pa.BufferReader(data), metadata=footer, read_dictionary=list(set(leaves) - delta)
+    )
+    # One row group at a time, since Arrow cannot join the dictionaries of nested columns.
+    for group in range(footer.num_row_groups):
+        for batch in reader.reader.iter_batches(smallest, [group], leaves, use_threads=False):
+            yield pa.Table.from_batches([batch])
+
+
+def _check_names(fields: Iterable[pa.Field], where: str) -> None:
+    seen = set()
+    for field in fields:
+        if field.name in seen:
+            raise Refused("parquet-repeated-column", where, f"Two columns are named {quote(field.name)}.")
+        seen.add(field.name)
+        _check_names(map(field.type.field, range(field.type.num_fields)), where)
+
+
+def _has_map(kind: pa.DataType) -> bool:
+    return bool(pa.types.is_map(kind) or (pa.types.is_struct(kind) and any(_has_map(field.type) for field in kind)))
+
+
+def _expanded(array: pa.Array) -> int:
+    """About how many bytes the array takes as Python values."""
+    if isinstance(array, pa.DictionaryArray):
+        return 8 * len(array) + int(pc.sum(pc.binary_length(array.dictionary).take(array.indices)).as_py() or 0)
+    if isinstance(array, pa.StructArray):
+        return 8 * len(array) + sum(map(_expanded, array.flatten()))
+    return 8 * len(array) + (_expanded(array.values) if isinstance(array, _LISTS) else int(array.nbytes))

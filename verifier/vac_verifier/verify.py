@@ -1,0 +1,111 @@
+"""Verification. The numbered steps are those of SPEC.md, section 2."""
+
+from pathlib import Path
+from typing import Any
+
+from vac_verifier.budget import Budget, Meter, Progress
+from vac_verifier.bundle.container import open_container
+from vac_verifier.bundle.evidence import Evidence
+from vac_verifier.bundle.manifest import Manifest, check_finished, digest_id, method_id, parse_manifest, read_manifest
+from vac_verifier.checks.artifacts import check_artifacts_used
+from vac_verifier.checks.claim import ClaimCheck
+from vac_verifier.checks.comparator import Comparator
+from vac_verifier.checks.results import check_column_types, check_results
+from vac_verifier.checks.surfaces import plan_surfaces
+from vac_verifier.checks.templates import Values
+from vac_verifier.derive.derivation import derive
+from vac_verifier.derive.lineage import Lineage
+from vac_verifier.derive.plan import make_plan
+from vac_verifier.refusals import Findings, Refused
+from vac_verifier.report import Report
+
+Members = dict[str, Any]
+"""The members of the report, filled in as each becomes known."""
+
+
+def verify(path: Path, *, method: str | None, budget: Budget, progress: Progress | None) -> Report:
+    """Raises OSError if the path cannot be read, which says nothing about a bundle."""
+    meter, findings = Meter(budget, progress), Findings(budget.refusals)
+    report: Members = {}
+    try:
+        # 1. List the container: safe paths, and regular files only.
+        with open_container(path, meter, findings) as container:
+            # 2. Read the manifest, in its one spelling.
+            data = read_manifest(container)
+            report["bundle"] = digest_id(data)
+            manifest = parse_manifest(data)
+            report.update(format=manifest.format, artifacts=manifest.artifacts)
+            check_finished(manifest.model_dump(include={"claim", "method"}, exclude_defaults=True), findings)
+
+            # 3. The container holds nothing that the manifest does not list.
+            evidence = Evidence(container, manifest.artifacts)
+            evidence.check_closure(findings)
+
+            _derive_and_compare(manifest, evidence, report, findings)
+
+            # 10. Hash every file that no step has read.
+            evidence.check_remaining(findings)
+    except Refused as refused:
+        findings.record(refused)
+        findings.not_run("every later step")
+
+    # 11. The reader's demands. One that cannot be evaluated is not met.
+    if method is not None and report.get("method") != method:
+        findings.add("method-differs", "method", f"The method id is {report.get('method', 'unknown')}, not {method}.")
+    return conclude(report, findings)
+
+
+def _derive_and_compare(manifest: Manifest, evidence: Evidence, report: Members, findings: Findings) -> None:
+    # 4. Check the method, and bind the claim and the surfaces to it, before any row is read.
+    meter, of_method = evidence.meter, findings.fresh()
+    plan = make_plan(manifest.method, meter, of_method)
+    findings.merge(of_method)
+    if of_method:
+        findings.not_run("all sources, tables and surfaces")
+        return
+    check_column_types(plan, findings)
+    surfaces, claim = plan_surfaces(plan, meter, findings), None
+    with findings.attempt():
+        claim = ClaimCheck(manifest.claim, plan, meter, findings)
+        report["method"] = method_id(manifest, [slot.text for slot in claim.slots])
+
+    # 5. Read the sources, hashing the bytes that are parsed, and check their populations.
+    # 6. Derive the tables and the ledger.
+    derivation = derive(plan, evidence, findings)
+    report.update(derivation.results)
+
+    # 7. The manifest's results are the derived ones.
+    check_results(manifest.results, derivation.results, plan, findings)
+
+    # 8. Every surface, and the claim, shows the derived values.
+    values, comparator = Values(plan, derivation.frames, meter), Comparator(meter, findings, [])
+    report["cells"] = comparator.cells
+    for surface in surfaces.values():
+        with findings.attempt():
+            surface.run(values, derivation.frames, evidence, comparator)
+    with findings.attempt():
+        report["claim"] = claim and claim.state(values, comparator.cells, findings)
+    in_claim = [(slot.table, slot.column) for slot in claim.slots if slot.table] if claim else []
+    report["lineage"] = Lineage(plan, meter).of_published(in_claim)
+
+    # 9. Every artifact has a use.
+    if derivation.frames.keys() >= manifest.method.sources.keys():
+        check_artifacts_used(manifest, evidence, findings)
+    else:
+        findings.not_run("the search for pinned files that nothing reads")
+
+
+def conclude(report: Members, findings: Findings) -> Report:
+    """Verified only if nothing was refused. What no verifier can check is always said."""
+    always = ["That the rows are true, that none were withheld, and that each formula deserves its name."]
+    if values := report.get("values"):
+        always.append(f"Pinned values are declared, not verified: {', '.join(values)}.")
+    if (claim := report.get("claim")) and claim.replay:
+        always.append("The replay commands were not run.")
+    return Report(
+        verdict="refused" if findings else "verified",
+        refusals=[refused.refusal for refused in findings.refused.values()],
+        unlisted_refusals=findings.unlisted,
+        not_verified=always + findings.not_verified,
+        **report,
+    )
