@@ -14,10 +14,10 @@ from vac_verifier.values import quote
 
 FUNCTIONS = [*AGGREGATES, "abs", "floor", "sqrt", "exp", "ln", "comb", "coalesce", "len", "rank"]
 _OPERATORS = {
-    **{ast.Add: "add", ast.Sub: "sub", ast.Mult: "mul", ast.Div: "div", ast.And: "and", ast.Or: "or"},
-    **{ast.Eq: "eq", ast.NotEq: "ne", ast.Lt: "lt", ast.LtE: "le", ast.Gt: "gt", ast.GtE: "ge"},
-    **{ast.In: "in", ast.Not: "not", ast.USub: "neg"},
-}
+    ast.Add: "add", ast.Sub: "sub", ast.Mult: "mul", ast.Div: "div", ast.USub: "neg",
+    ast.Eq: "eq", ast.NotEq: "ne", ast.Lt: "lt", ast.LtE: "le", ast.Gt: "gt", ast.GtE: "ge", ast.In: "in",
+    ast.And: "and", ast.Or: "or", ast.Not: "not",
+}  # fmt: skip
 # Results often have a column named `pass`, `class` or `from`, which Python's parser would not take.
 _RESERVED = set(keyword.kwlist) - {"and", "or", "not", "in", "is", "if", "else", "None", "True", "False"}
 _ESCAPE = "ǂ"

@@ -127,7 +127,7 @@ class _View:
         """The verdict is the last heading as well as the first, so that scrolling cannot lose it."""
         report = self._report
         if report:
-            self._screen.heading("VERIFIED", "every number above follows from the pinned rows", "bold green")
+            self._screen.heading("VERIFIED", "the derived numbers follow from the pinned rows", "bold green")
         else:
             count = len(report.refusals) + report.unlisted_refusals
             self._screen.heading("REFUSED", f"for {count:,} reason{'s' * (count != 1)}", "bold red")

@@ -103,7 +103,7 @@ class DerivedRows:
             self._index = {tuple(normal(self.values[n][row]) for n in names): row for row in range(len(self.keys))}
             if len(self._index) == len(self.keys):
                 return names
-        message = f"It does not show enough of the key ({', '.join(self._frame.key)}) to tell the rows of `{self._name}` apart."
+        message = f"It shows too little of the key ({', '.join(self._frame.key)}) to tell `{self._name}`'s rows apart."
         raise Refused("surface-ambiguous", self._where, message)
 
     def find(self, key: list[Shown], place: Place, partial: str | None, findings: Findings) -> int | None:

@@ -83,7 +83,7 @@ def check_thresholds(condition: Node, where: str) -> None:
             raise Refused("threshold-literal", where, "The rule compares with a literal, not with a pinned value.")
 
 
-def _expect(holds: bool, scope: Scope, message: str) -> None:
+def _expect(holds: object, scope: Scope, message: str) -> None:
     if not holds:
         raise Refused("expression-type", scope.where, message)
 

@@ -106,14 +106,14 @@ class _Clauses:
         count = len(groups.examples)
 
         @cache
-        def population(observed: bool) -> Groups:
+        def population(*, observed: bool) -> Groups:
             return Groups(
                 rows, None if observed else rows.counted, groups.ids, count, self._plan.spec.order, self._meter
             )
 
         keys = dict(zip(by, rows.pick(by, groups.examples), strict=True))
         frame = Frame(count, keys, by, lambda _: Place(f"table {self._plan.name}", None))
-        return self.add_columns(frame, lambda node, where: population(node.observed).aggregate(node, where))
+        return self.add_columns(frame, lambda node, where: population(observed=node.observed).aggregate(node, where))
 
     def add_columns(self, frame: Frame, aggregate: Callable[[Node, str], Column] | None) -> Frame:
         frame, failed = replace(frame, columns=dict(frame.columns)), set[str]()

@@ -103,7 +103,9 @@ class _Reader:
                 skip_rows=1,
                 column_names=list(map(str, range(self._width))),
             ),
-            pyarrow.csv.ParseOptions(self._delimiter.decode(), newlines_in_values=True, ignore_empty_lines=False),
+            pyarrow.csv.ParseOptions(
+                delimiter=self._delimiter.decode(), newlines_in_values=True, ignore_empty_lines=False
+            ),
             pyarrow.csv.ConvertOptions(
                 check_utf8=False,
                 include_columns=places,

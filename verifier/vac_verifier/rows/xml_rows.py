@@ -39,12 +39,15 @@ def _parse(data: bytes, name: str) -> dict[str, Any]:
         if text := "".join(texts).strip(" \t\r\n"):
             element["#text"] = text
 
+    def characters(text: str) -> None:
+        open_elements[-1][1].append(text)
+
     def doctype(*_: object) -> None:
         raise Refused("xml-doctype", here(), "The file has a DOCTYPE, which could change what its text says.")
 
     parser.buffer_text = True
     parser.StartElementHandler, parser.EndElementHandler, parser.StartDoctypeDeclHandler = start, end, doctype
-    parser.CharacterDataHandler = lambda text: open_elements[-1][1].append(text)
+    parser.CharacterDataHandler = characters
     try:
         parser.Parse(data, True)
     except (expat.ExpatError, ValueError, LookupError) as error:
