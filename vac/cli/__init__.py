@@ -1,0 +1,39 @@
+"""The `vac` command. Each module here is one command, and loads what it needs only when it runs."""
+
+import signal
+import sys
+
+import click
+
+from vac.cli.bundle import bundle
+from vac.cli.common import COULD_NOT_RUN, could_not_run
+from vac.cli.verify import verify
+from vac.errors import VacError
+
+
+@click.group(commands=[bundle, verify], context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="vac-evidence")
+def commands() -> None:
+    """Bundle evaluation results with their evidence, and verify them offline.
+
+    Exit 0: verified. 1: refused. 2: the command could not run.
+    """
+
+
+def main() -> None:
+    """Whatever goes wrong, the exit code is never that of a verdict."""
+    # So that a polite kill unwinds, and leaves no half-made bundle behind.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        commands.main(prog_name="vac", standalone_mode=False)
+    except click.ClickException as error:
+        error.show()
+        sys.exit(COULD_NOT_RUN)
+    except (click.Abort, KeyboardInterrupt):
+        sys.exit(could_not_run("Interrupted."))
+    except (VacError, OSError) as error:
+        sys.exit(could_not_run(str(error)))
+    except MemoryError:
+        sys.exit(could_not_run("This machine ran out of memory."))
+    except Exception as error:  # noqa: BLE001 - a fault of ours must not exit as a refusal does
+        sys.exit(could_not_run(f"A fault in vac itself, which says nothing about the bundle: {error!r}"))
