@@ -62,9 +62,8 @@ def main() -> None:
         check_same_answer(runs[0][0], bundling)
         theirs, ours = (statistics.median(run.seconds for run in side) for side in zip(*runs, strict=True))
         peak = max(run.megabytes for _, run in runs)
-        print(
-            f"| {shape} | {rows:,} | {theirs:.2f} s | {ours:.2f} s | {theirs / ours:.1f} | {peak:.0f} MB | {bundling.seconds:.2f} s |"
-        )
+        times = f"{theirs:.2f} s | {ours:.2f} s | {theirs / ours:.1f}"
+        print(f"| {shape} | {rows:,} | {times} | {peak:.0f} MB | {bundling.seconds:.2f} s |")
 
 
 if __name__ == "__main__":

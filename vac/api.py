@@ -4,9 +4,9 @@ from os import PathLike
 from pathlib import Path
 
 from vac.errors import system_errors
-from vac_verifier import verify as core
 from vac_verifier.budget import Budget, Progress
 from vac_verifier.report import Report
+from vac_verifier.verify import examine
 
 
 def verify(
@@ -31,7 +31,7 @@ def verify(
         VacError: The path cannot be read.
     """
     with system_errors():
-        return core.verify(Path(path), method=method, budget=budget or Budget(), progress=progress)
+        return examine(Path(path), method=method, budget=budget or Budget(), progress=progress).report
 
 
 def bundle(

@@ -17,7 +17,7 @@ from vac_verifier.derive.derivation import derive
 from vac_verifier.derive.plan import make_plan
 from vac_verifier.refusals import Findings, Refused
 from vac_verifier.report import Report
-from vac_verifier.verify import conclude, verify
+from vac_verifier.verify import conclude, examine
 
 
 def build(recipe: Path, out: Path, *, check: bool, budget: Budget, progress: Progress | None) -> Report:
@@ -44,7 +44,7 @@ def build(recipe: Path, out: Path, *, check: bool, budget: Budget, progress: Pro
             return conclude({}, findings)
         paths = [artifact.path for artifact in manifest.artifacts]
         built = stage.folder if check else pack(stage.folder, paths, out, meter.progress)
-        report = verify(built, method=None, budget=budget, progress=progress)
+        report = examine(built, budget=budget, progress=progress).report
         if not report:
             return report.model_copy(update={"bundle": None})
         if check:
@@ -63,7 +63,7 @@ def _write_manifest(draft: Manifest, folder: Path, meter: Meter) -> None:
 
 
 def _compared(report: Report, out: Path, budget: Budget, progress: Progress | None) -> Report:
-    existing = verify(out, method=None, budget=budget, progress=progress) if out.exists() else None
+    existing = examine(out, budget=budget, progress=progress).report if out.exists() else None
     if existing is None:
         message = "There is no bundle here."
     elif existing.bundle != report.bundle:

@@ -1,17 +1,22 @@
-"""The `vac` command. Each module here is one command, and loads what it needs only when it runs."""
+"""The `vac` command. Each module here but `common` is the command of its name, and loads little until it runs."""
 
+import pkgutil
 import signal
 import sys
+from importlib import import_module
 
 import click
 
-from vac.cli.bundle import bundle
 from vac.cli.common import COULD_NOT_RUN, could_not_run
-from vac.cli.verify import verify
 from vac.errors import VacError
 
+_NAMES = [module.name for module in pkgutil.iter_modules(__path__) if module.name != "common"]
 
-@click.group(commands=[bundle, verify], context_settings={"help_option_names": ["-h", "--help"]})
+
+@click.group(
+    commands=[getattr(import_module(f"vac.cli.{name}"), name) for name in _NAMES],
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
 @click.version_option(package_name="vac-evidence")
 def commands() -> None:
     """Bundle evaluation results with their evidence, and verify them offline.

@@ -1,5 +1,6 @@
 """Verification. The numbered steps are those of SPEC.md, section 2."""
 
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -15,18 +16,27 @@ from vac_verifier.checks.surfaces import plan_surfaces
 from vac_verifier.checks.templates import Values
 from vac_verifier.derive.derivation import derive
 from vac_verifier.derive.lineage import Lineage
-from vac_verifier.derive.plan import make_plan
+from vac_verifier.derive.plan import Plan, make_plan
+from vac_verifier.frame import Frame
 from vac_verifier.refusals import Findings, Refused
 from vac_verifier.report import Report
 
-Members = dict[str, Any]
-"""The members of the report, filled in as each becomes known."""
+
+@dataclass(frozen=True)
+class Examined:
+    """A report, and what it was made from, as far as the steps got."""
+
+    report: Report
+    manifest: Manifest | None = None
+    plan: Plan | None = None
+    frames: dict[str, Frame] = field(default_factory=dict)
 
 
-def verify(path: Path, *, method: str | None, budget: Budget, progress: Progress | None) -> Report:
+def examine(path: Path, *, method: str | None = None, budget: Budget, progress: Progress | None = None) -> Examined:
     """Raises OSError if the path cannot be read, which says nothing about a bundle."""
     meter, findings = Meter(budget, progress), Findings(budget.refusals)
-    report: Members = {}
+    report: dict[str, Any] = {}
+    manifest, plan, frames = None, None, dict[str, Frame]()
     try:
         # 1. List the container: safe paths, and regular files only.
         with open_container(path, meter, findings) as container:
@@ -41,7 +51,7 @@ def verify(path: Path, *, method: str | None, budget: Budget, progress: Progress
             evidence = Evidence(container, manifest.artifacts)
             evidence.check_closure(findings)
 
-            _derive_and_compare(manifest, evidence, report, findings)
+            plan, frames = _derive_and_compare(manifest, evidence, report, findings)
 
             # 10. Hash every file that no step has read.
             evidence.check_remaining(findings)
@@ -52,17 +62,19 @@ def verify(path: Path, *, method: str | None, budget: Budget, progress: Progress
     # 11. The reader's demands. One that cannot be evaluated is not met.
     if method is not None and report.get("method") != method:
         findings.add("method-differs", "method", f"The method id is {report.get('method', 'unknown')}, not {method}.")
-    return conclude(report, findings)
+    return Examined(conclude(report, findings), manifest, plan, frames)
 
 
-def _derive_and_compare(manifest: Manifest, evidence: Evidence, report: Members, findings: Findings) -> None:
+def _derive_and_compare(
+    manifest: Manifest, evidence: Evidence, report: dict[str, Any], findings: Findings
+) -> tuple[Plan | None, dict[str, Frame]]:
     # 4. Check the method, and bind the claim and the surfaces to it, before any row is read.
     meter, of_method = evidence.meter, findings.fresh()
     plan = make_plan(manifest.method, meter, of_method)
     findings.merge(of_method)
     if of_method:
         findings.not_run("all sources, tables and surfaces")
-        return
+        return None, {}
     check_column_types(plan, findings)
     surfaces, claim = plan_surfaces(plan, meter, findings), None
     with findings.attempt():
@@ -93,9 +105,10 @@ def _derive_and_compare(manifest: Manifest, evidence: Evidence, report: Members,
         check_artifacts_used(manifest, evidence, findings)
     else:
         findings.not_run("the search for pinned files that nothing reads")
+    return plan, derivation.frames
 
 
-def conclude(report: Members, findings: Findings) -> Report:
+def conclude(report: dict[str, Any], findings: Findings) -> Report:
     """Verified only if nothing was refused. What no verifier can check is always said."""
     always = ["That the rows are true, that none were withheld, and that each formula deserves its name."]
     if values := report.get("values"):
