@@ -6,7 +6,7 @@ from pathlib import Path
 from vac.errors import system_errors
 from vac_verifier.budget import Budget, Progress
 from vac_verifier.report import Report
-from vac_verifier.verify import examine
+from vac_verifier.verify import Examined, examine
 
 
 def verify(
@@ -30,8 +30,19 @@ def verify(
     Raises:
         VacError: The path cannot be read.
     """
+    return examine_bundle(path, method=method, budget=budget, progress=progress).report
+
+
+def examine_bundle(
+    path: str | PathLike[str],
+    *,
+    method: str | None = None,
+    budget: Budget | None = None,
+    progress: Progress | None = None,
+) -> Examined:
+    """`verify`, for the commands that go on to use the rows."""
     with system_errors():
-        return examine(Path(path), method=method, budget=budget or Budget(), progress=progress).report
+        return examine(Path(path), method=method, budget=budget or Budget(), progress=progress)
 
 
 def bundle(

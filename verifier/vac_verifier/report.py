@@ -141,6 +141,33 @@ class StatedClaim(Model):
     replay: list[str]
 
 
+class Assumption(Model):
+    """A premise, and what binds it. A probe's record is the publisher's word, so none is ever verified."""
+
+    name: str
+    statement: str
+    status: Literal["attested", "unbound", "refused"]
+    command: list[str] | None = None
+    unbound: str | None = None
+    probed: str | None = None
+    expires: str | None = None
+
+
+class SourceHistory(Model):
+    """One source against an earlier bundle. `backdated` rows are not counted in `added`."""
+
+    kept: int
+    added: int
+    backdated: int
+
+
+class History(Model):
+    """What was added since an earlier bundle."""
+
+    since: str
+    sources: dict[str, SourceHistory]
+
+
 class Report(Results):
     """The verdict on one bundle. True only if it is verified.
 
@@ -151,7 +178,10 @@ class Report(Results):
     format: str | None = None
     bundle: str | None = None
     method: str | None = None
-    signer: str | None = None
+    signer: str | None = Field(default=None, description="Whom the reader's own list of signers names.")
+    signatures: list[str] = Field(default=[], description="The keys whose signatures are intact, trusted or not.")
+    assumptions: list[Assumption] = []
+    history: History | None = None
     claim: StatedClaim | None = None
     lineage: dict[str, dict[str, list[LineageStep]]] = {}
     cells: list[Cell] = []
