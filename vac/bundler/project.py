@@ -57,9 +57,9 @@ class Project:
                         "project-link-outside", path, "This is a link to something outside the recipe's folder."
                     )
                 inner = [target, *target.parents][: len(target.relative_to(self.root).parts)]
-                if any(map(self._is_never_evidence, inner)) or (
-                    deep and (self.root / folder).resolve().is_relative_to(target)
-                ):
+                # A link to a folder that the path has already been through would go round for ever.
+                passed = [(self.root / parent).resolve() for parent in Path(path).parents]
+                if any(map(self._is_never_evidence, inner)) or any(each.is_relative_to(target) for each in passed):
                     continue
             if rest:
                 yield from self._descend(f"{path}/", segments if deep else rest, follow_links=follow_links)
