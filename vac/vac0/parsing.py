@@ -13,7 +13,12 @@ def parse(data: bytes) -> Any:
     """Raises ValueError."""
     if data.startswith((codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         raise ValueError("it starts with a byte-order mark")
-    value = strict_json.parse(data, allow_nan=False)
+    try:
+        value = strict_json.parse(data, allow_nan=False)
+    except ValueError as error:
+        # This raises in turn if anything else is wrong.
+        strict_json.parse(data, allow_nan=True)
+        raise ValueError(f"NaN and Infinity are not numbers ({error})") from error
     # Only a long exponent or a very long numeral can overflow, and most documents have neither.
     shape = data.translate(_SHAPES)
     if b"0e000" in shape or b"0" * 200 in shape:

@@ -7,12 +7,12 @@ from vac_verifier.report import Kind, Refusal
 
 _CODES: dict[Kind, str] = {
     "contradicted": "sha256-mismatch issuer-commit-mismatch raw-aggregate-mismatch summary-mismatch stamp-mismatch "
-    "summary-outruns-checks history-rewritten",
+    "summary-outruns-checks",
     "incomplete": "missing-manifest draft-incomplete empty-limitations missing-issuer-commit missing-artifact "
     "check-artifact-not-listed evidence-unchecked",
     "malformed": "unsafe-archive invalid-json schema-violation duplicate-artifact unknown-profile unsafe-bundle "
     "unlisted-file artifact-unparsable unscopable-check",
-    "untrusted": "signer-unknown method-changed",
+    "untrusted": "signer-unknown method-changed history-rewritten",
 }
 KINDS: dict[str, Kind] = {code: kind for kind, codes in _CODES.items() for code in codes.split()}
 
@@ -111,7 +111,7 @@ SITES: dict[str, Site] = {
     "vac0-floor-summary": Site(_OUTRUNS, "FLOOR", _FLOOR, "incomplete"),
     "vac0-demand-signers": Site("signer-unknown", "DEMANDS", _CONVERT),
     "vac0-demand-method": Site("method-changed", "DEMANDS", _CONVERT),
-    "vac0-demand-since": Site("history-rewritten", "DEMANDS", _CONVERT, "untrusted"),
+    "vac0-demand-since": Site("history-rewritten", "DEMANDS", _CONVERT),
 }
 
 

@@ -12,6 +12,7 @@ from vac.vac0.values import Object, equal, is_text, listing, show
 
 _OUTCOMES = "caught", "missed", "flagged", "error", "na"
 _POLARITIES = {"missed": "defect", "flagged": "equivalent"}
+_CATALOGUED = "family", "polarity", "op_type"
 _HOLE_OF_MISS = {"sanity": "vacuous", "kill": "blind", "diagnostic": "coverage_gap"}
 _HOLE_OF_OUTCOME = {"error": "error", "flagged": "brittle"}
 _HEADLINE = re.compile(
@@ -100,11 +101,12 @@ def _check_catalog(check: Check, rows: list[Object], rows_path: str) -> int:
     for at, entry in enumerate(entries):
         if not is_text(origin := entry.get("real_origin")):
             raise wrong_shape(f"{path}[{at}] real_origin", "text", origin)
+        require_ids(entry, _CATALOGUED, f"{path}[{at}]")
     operators = _by_name(entries, "id", path)
     for at, row in enumerate(rows):
         where, name = f"{rows_path} results[{at}]", row.get("operator_id")
         if name in operators:
-            listed = {key: operators[name].get(key) for key in ("family", "polarity", "op_type")}
+            listed = {key: operators[name].get(key) for key in _CATALOGUED}
             check.compare("vac0-evalmut-operator", where, row, listed, "the catalog has")
         else:
             check.refuse("vac0-evalmut-operator-unknown", where, f"{path} lacks the operator {show(name)}.")

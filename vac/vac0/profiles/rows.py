@@ -91,7 +91,7 @@ def _column(rows: list[Object], aggregate: Aggregate, path: str) -> list[Any]:
     for at, value in enumerate(column):
         if not (isinstance(value, bool) if wants_flag else is_number(value)):
             wanted = "true or false" if wants_flag else "a number"
-            message = f"`{aggregate.formula}` needs {wanted}, but the row has {show(value)}."
+            message = f"`{aggregate.formula}` needs {wanted}, but here it is {show(value)}."
             raise Reason("vac0-rows-field", f"{path} row {at + 1:,}", message)
     return column
 
