@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import IO, Literal
 
 from vac_verifier.budget import Meter
-from vac_verifier.bundle.paths import MANIFEST, check_distinct, check_path
+from vac_verifier.bundle.paths import MANIFEST, check_distinct, check_path, litter_hint
 from vac_verifier.bundle.seekable_gzip import SeekableGzip
 from vac_verifier.bundle.zips import BLOCK, DAMAGE, Zip
 from vac_verifier.refusals import Findings, Refused
@@ -106,7 +106,8 @@ def _unwrapped(entries: list[Entry]) -> list[Entry]:
     entries = [entry for entry in entries if (entry.path, entry.kind) != (root, "folder")]
     for entry in entries:
         if not entry.path.startswith(root + "/"):
-            raise Refused("entry-beside-root", entry.path, f"The archive holds this beside the bundle `{root}/`.")
+            message = f"The archive holds this beside the bundle `{root}/`."
+            raise Refused("entry-beside-root", entry.path, message, litter_hint(entry.path))
     return [replace(entry, path=entry.path.removeprefix(root + "/")) for entry in entries]
 
 
@@ -148,17 +149,20 @@ def _tar(stream: SeekableGzip) -> Iterator[Entry]:
     def blocks(member: tarfile.TarInfo) -> Iterator[bytes]:
         for start in range(0, member.size, BLOCK):
             stream.seek(member.offset_data + start)
-            yield stream.read(min(BLOCK, member.size - start))
+            yield stream.take(min(BLOCK, member.size - start))
 
     archive = tarfile.TarFile(fileobj=stream, encoding="utf-8")
     for member in archive:
         if member.size < 0:
             raise ValueError("a tar header gives a negative size")
+        # tarfile copies these into every member.
+        if len(archive.pax_headers) > 16:
+            raise ValueError("a global tar header has too many fields")
         kind: Kind = "folder" if member.isdir() else "file" if member.isfile() and not member.issparse() else "other"
         yield Entry(member.name, kind, member.size, partial(_guarded, member.name, partial(blocks, member)))
     # tarfile stops quietly at the first header that it cannot read, where other programs go on.
     stream.seek(archive.offset)
-    if any(block.strip(b"\0") for block in iter(partial(stream.read, BLOCK), b"")):
+    if any(block.strip(b"\0") for block in iter(partial(stream.take, BLOCK), b"")):
         raise ValueError("data follows the last tar member")
 
 

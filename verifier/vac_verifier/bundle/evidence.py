@@ -6,7 +6,7 @@ from contextlib import contextmanager
 
 from vac_verifier.budget import Limit, Meter
 from vac_verifier.bundle.container import Container
-from vac_verifier.bundle.paths import ATTRIBUTES, ATTRIBUTES_TEXT, EVIDENCE, LITTER, MANIFEST
+from vac_verifier.bundle.paths import ATTRIBUTES, ATTRIBUTES_TEXT, EVIDENCE, MANIFEST, litter_hint
 from vac_verifier.refusals import Findings, OverBudget, Refused
 from vac_verifier.report import Artifact
 
@@ -35,9 +35,7 @@ class Evidence:
     def check_closure(self, findings: Findings) -> None:
         listed = {MANIFEST, ATTRIBUTES, *(artifact.path for artifact in self.artifacts.values())}
         for path in sorted(self._container.files.keys() - listed):
-            litter = any(map(LITTER.fullmatch, path.split("/")))
-            hint = "A file manager or an editor left it there: delete it." if litter else ""
-            findings.add("file-unlisted", path, "The manifest does not list this file.", hint)
+            findings.add("file-unlisted", path, "The manifest does not list this file.", litter_hint(path))
 
     def pinned(self, path: str) -> Artifact:
         if path not in self.artifacts:
@@ -48,7 +46,16 @@ class Evidence:
     def open(self, path: str) -> Iterator[Iterator[bytes]]:
         """The blocks of a file. Trust nothing made from them until the `with` has ended."""
         self.opened.add(path)
-        blocks = self._checked(self.pinned(path))
+        artifact, faults = self.pinned(path), list[Refused]()
+
+        def watched() -> Iterator[bytes]:
+            try:
+                yield from self._checked(artifact)
+            except Refused as refused:
+                faults.append(refused)
+                raise
+
+        blocks = watched()
         try:
             yield blocks
         except OverBudget:
@@ -58,6 +65,9 @@ class Evidence:
             _drain(blocks)
             raise
         _drain(blocks)
+        # The reader may have caught this, and kept what it made of the wrong bytes.
+        if faults:
+            raise faults[0]
 
     def check_remaining(self, findings: Findings) -> None:
         """Hash what no reader has, in the container's own order, which is the fastest."""

@@ -2,12 +2,12 @@
 
 import re
 from collections.abc import Iterable
-from functools import cache
 
 from vac_verifier.refusals import Refused
 
 Labels = dict[str, str]
 _TOKEN = re.compile(r"\{([A-Za-z_]\w*)\}|(\*+)|\[(!?)(\]?[^\]]*)\]|(.)", re.ASCII | re.DOTALL)
+_RANGE = re.compile(r"(.)(?:-(.))?", re.DOTALL)
 _LONGEST = 1024
 
 
@@ -30,7 +30,8 @@ class Segment:
             elif character in ("{", "}") or not (character or members):
                 raise ValueError("a brace must enclose one name, as in `{model}`, and `[]` some characters")
             elif members:
-                runs[-1] += f"[{'^' * len(negated)}{'-'.join(map(re.escape, members.split('-')))}]"
+                ranges = (f"{re.escape(low)}-{re.escape(high or low)}" for low, high in _RANGE.findall(members))
+                runs[-1] += f"[{'^' * len(negated)}{''.join(ranges)}]"
             else:
                 runs[-1] += "." if character == "?" else re.escape(character)
         runs[-1] += r"\Z"
@@ -59,22 +60,34 @@ class Glob:
         except (ValueError, re.error) as error:
             raise Refused("glob-syntax", where, f"The pattern `{text}` cannot be read: {error}.") from error
         self.literal = all(segment.literal for segment in self.segments)
+        self._runs: list[list[Segment]] = [[]]
+        for segment in self.segments:
+            if segment.text == "**":
+                self._runs.append([])
+            else:
+                self._runs[-1].append(segment)
 
     def select(self, paths: Iterable[str]) -> dict[str, Labels]:
         return {path: labels for path in paths if (labels := self._match(path.split("/"))) is not None}
 
     def _match(self, names: list[str]) -> Labels | None:
-        if self.segments[-1].match(names[-1]) is None:
+        """As within a segment: each run between two `**` goes as far right as it can, and stays there."""
+        labels, end = Labels(), len(names)
+        for place, run in reversed(list(enumerate(self._runs))):
+            latest = end - len(run)
+            earliest = max(latest, 0) if place == len(self._runs) - 1 else 0
+            starts = range(latest if place else min(latest, 0), earliest - 1, -1)
+            fits = ((start, found) for start in starts if (found := _match_run(run, names, start)) is not None)
+            if (fit := next(fits, None)) is None:
+                return None
+            end, labels = fit[0], fit[1] | labels
+        return labels
+
+
+def _match_run(run: list[Segment], names: list[str], start: int) -> Labels | None:
+    labels = Labels()
+    for at, segment in enumerate(run, start):
+        if (found := segment.match(names[at])) is None:
             return None
-
-        @cache
-        def tail(at: int, start: int) -> Labels | None:
-            if at == len(self.segments) or start == len(names):
-                return {} if (at, start) == (len(self.segments), len(names)) else None
-            if self.segments[at].text == "**":
-                ends = range(len(names) - 1, start - 1, -1)
-                return next((rest for end in ends if (rest := tail(at + 1, end)) is not None), None)
-            here = self.segments[at].match(names[start])
-            return None if here is None or (rest := tail(at + 1, start + 1)) is None else here | rest
-
-        return tail(0, 0)
+        labels |= found
+    return labels

@@ -28,6 +28,13 @@ def check_path(path: str) -> None:
         raise Refused("path-reserved", path, f"`{segment}` is no ordinary name on Windows or in git.")
 
 
+def litter_hint(path: str) -> str:
+    segments = path.split("/")
+    if segments[0] == "__MACOSX" or segments[-1].startswith("._"):
+        return "macOS adds this to archives: delete it, or write the archive with `vac bundle`."
+    return "A file manager or an editor left it there: delete it." if any(map(LITTER.fullmatch, segments)) else ""
+
+
 def check_distinct(paths: Iterable[str], findings: Findings) -> None:
     """No two files or folders may become one on a system that ignores case or Unicode form."""
     seen: dict[str, str] = {}

@@ -8,6 +8,7 @@ from typing import IO
 from vac_verifier.budget import MIB, Meter
 
 _BLOCK = 2 * MIB
+_LONGEST_HEADER = 65_536
 
 
 class SeekableGzip(io.RawIOBase):
@@ -30,16 +31,23 @@ class SeekableGzip(io.RawIOBase):
                 raise EOFError("the gzip stream is cut short")
             block += state.decompress(data, _BLOCK - len(block))
             offset += len(data) - len(state.unused_data if state.eof else state.unconsumed_tail)
-        if state.eof and offset < self._file.seek(0, io.SEEK_END):
-            raise ValueError("data follows the gzip stream")
+        self._file.seek(offset)
+        while state.eof and (data := self._file.read(_BLOCK)):
+            self._meter.charge("steps", len(data) // 1024, self._where)
+            if data.strip(b"\0"):
+                raise ValueError("data follows the gzip stream")
         if index + 1 == len(self._starts):
             self._starts.append((offset, state))
         return bytes(block)
 
     def read(self, size: int = -1, /) -> bytes:
-        # tarfile asks for an extended header whole, at whatever size the archive claims.
-        if not 0 <= size <= 4 * _BLOCK:
+        """For tarfile, which asks for a header at whatever size it claims, and may parse it in quadratic time."""
+        if not 0 <= size <= _LONGEST_HEADER:
             raise ValueError("a tar header is too large")
+        self._meter.charge("steps", (size // 64) ** 2, self._where)
+        return self.take(size)
+
+    def take(self, size: int) -> bytes:
         parts = []
         while size:
             index, start = divmod(self._position, _BLOCK)

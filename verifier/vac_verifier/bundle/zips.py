@@ -28,6 +28,8 @@ class Zip:
         self.members: list[ZipInfo] = self._archive.infolist()
         if any(member.header_offset < 0 for member in self.members):
             raise ValueError("a member lies outside the archive")
+        if len({member.header_offset for member in self.members}) < len(self.members):
+            raise ValueError("two members share their bytes")
 
     def blocks(self, member: ZipInfo) -> Iterator[bytes]:
         if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED, zipfile.ZIP_ZSTANDARD):
