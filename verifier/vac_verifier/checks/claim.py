@@ -6,6 +6,7 @@ import unicodedata
 from vac_verifier.budget import Meter
 from vac_verifier.bundle.manifest import Claim
 from vac_verifier.bundle.paths import MANIFEST
+from vac_verifier.checks.matching import JOINS
 from vac_verifier.checks.templates import Slot, Template, Values, parse_template, slots
 from vac_verifier.derive.plan import Plan
 from vac_verifier.refusals import Findings, Refused
@@ -15,7 +16,9 @@ from vac_verifier.values import quote, write
 _PLACEHOLDER = "\0"
 _SPAN = re.compile(r"`[^`]*`")
 # `GPT-4` and `pass@1` are names, but these read as figures although a letter comes first.
-_LIKE_A_FIGURE = re.compile(r"[=:(<>≈~$][-+.]?\d|\d[%‰％]")
+_LIKE_A_FIGURE = re.compile(r"(?<![A-Za-z\d@])(?<![A-Za-z\d][-._])\d|\d[%‰％]")
+# `{n}{n}`, `{a}.{b}` and `{n}e3` each show one number, which nothing derives.
+_RUN_TOGETHER = re.compile(rf"\0(?:[{JOINS},]?\0|[eE][-+]?[\d\0])")
 
 
 class ClaimCheck:
@@ -62,14 +65,17 @@ class ClaimCheck:
 
 
 def _check_numerals(template: Template, where: str, findings: Findings) -> None:
-    text = "".join(part if isinstance(part, str) else _PLACEHOLDER for part in template)
-    unchecked = [span for span in _SPAN.findall(text) if "N" in _kinds(span)]
+    visible = (
+        "".join(c for c in part if unicodedata.category(c) != "Cf") if isinstance(part, str) else _PLACEHOLDER
+        for part in template
+    )
+    text = "".join(visible)
+    unchecked = [span for span in _SPAN.findall(text) if "N" in _kinds(span) or _RUN_TOGETHER.search(span)]
     for word in _SPAN.sub(" ", text).split():
         # Each side of a placeholder is judged alone, or `a{x}9` would add a digit to a derived number.
         pieces = word.split(_PLACEHOLDER)
-        if any(re.match("[^L]*N", _kinds(piece)) for piece in pieces) or any(
-            _kinds(p[-1:]) == "N" for p in pieces[:-1]
-        ):
+        bare = any(re.match("[^L]*N", _kinds(piece)) for piece in pieces)
+        if bare or any(_kinds(piece[-1:]) == "N" for piece in pieces[:-1]) or _RUN_TOGETHER.search(word):
             findings.add("claim-numeral", where, f"{quote('{…}'.join(pieces))} is a number that nothing derives.")
         elif _LIKE_A_FIGURE.search(word):
             unchecked.append(word)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from decimal import Context
 from fractions import Fraction
 from typing import NamedTuple
 
@@ -11,9 +12,11 @@ from vac_verifier.column import true_rows
 from vac_verifier.frame import Frame, Place
 from vac_verifier.refusals import Findings, Refused
 from vac_verifier.report import Cell, Row, Scalar
-from vac_verifier.values import Value, describe, plain, shorten, write
+from vac_verifier.values import Value, describe, plain, rounded, shorten, write
 
 _RELATIVE = Fraction(1, 10**9)
+# Past six digits, a rounded number that was kept as a 32-bit float has noise.
+_NOISELESS = Context(prec=6)
 UNREADABLE = object()
 """What is shown where a number or a time should be, but is none. It equals nothing."""
 
@@ -22,6 +25,8 @@ class Shown(NamedTuple):
     slot: Slot
     value: Value
     text: Scalar
+    decimals: int = 0
+    """How many are spelled out, trailing zeros included."""
 
 
 def squeezed(value: Value) -> Value:
@@ -33,11 +38,15 @@ def agrees(shown: Shown, exact: Value) -> bool:
     slot, value = shown.slot, shown.value
     if not (slot.is_number and isinstance(value, int | Fraction) and exact is not None):
         return bool(value == exact)
-    if slot.places is not None:
-        return bool(2 * abs(value - exact) * 10 ** (slot.places + 2 * slot.percent) <= 1)
-    if slot.type == "int" or (value.denominator == 1 and exact.denominator == 1):
-        return bool(value == exact)
-    return bool(abs(value - exact) <= _RELATIVE * abs(exact))
+    error = abs(value - exact)
+    is_whole = slot.type == "int" or value.denominator == exact.denominator == 1
+    same = bool(error <= (0 if is_whole else _RELATIVE * abs(exact)))
+    if slot.places is None:
+        return same
+    # A number that shows more places than it has to is held to them, or `0.99` would pass for 0.5 at no places.
+    own = -int(rounded(value, _NOISELESS).normalize(_NOISELESS).as_tuple().exponent) - 2 * slot.percent
+    places = slot.places if same else max(slot.places, shown.decimals, own)
+    return bool(2 * error * 10 ** (places + 2 * slot.percent) <= 1)
 
 
 @dataclass

@@ -12,6 +12,9 @@ Found = list[tuple[Slot, str | None]]
 """The text at each placeholder of one occurrence. None stands for the surface's `null`."""
 
 SPACES = " \u00a0"
+JOINS = "._'\u066b\u066c\u2009\u2019\u202f"
+"""The marks, other than the comma, that make one numeral of the digits on both sides."""
+_UNSEEN = re.compile(r"(?<=[\d.,])[\u00ad\u034f\u200b-\u200f\u202a-\u202e\u2060-\u206f\ufe00-\ufe0f\ufeff]++(?=[\d.,])")
 _CELL_END = re.compile(r"([|\t])")
 _LINE_END = re.compile(r"\r\n?|\n")
 _GAP = f"(?<![{SPACES}])[{SPACES}]++"
@@ -43,8 +46,8 @@ class _Cell:
             if isinstance(part, str):
                 pattern += _literal(part)
             elif part.is_number:
-                listed = parts[place + 1 : place + 2] == [","] and place + 2 < len(parts) and "," not in part.flags
-                pattern += _numeral(part, null, starts_run=not pattern, commas=not listed)
+                listed = pattern.endswith(",") or (parts[place + 1 : place + 2] == [","] and place + 2 < len(parts))
+                pattern += _numeral(part, null, commas=not listed or "," in part.flags, last=place + 1 == len(parts))
                 numbers.append(part)
             else:
                 self._runs.append(_Run(after, re.compile(pattern), numbers))
@@ -77,12 +80,13 @@ def _literal(text: str) -> str:
     return "".join(equals if "=" in piece else _GAP if piece[0] in SPACES else re.escape(piece) for piece in pieces)
 
 
-def _numeral(slot: Slot, null: str | None, *, starts_run: bool, commas: bool) -> str:
+def _numeral(slot: Slot, null: str | None, *, commas: bool, last: bool) -> str:
     """All that a reader could take for one number, so that `0.5` is never found in `0.54` or `10.5`."""
-    joins = "[.,_'\u202f]" if commas else "[._'\u202f]"
-    boundary = rf"(?<!\d)(?<!\d{joins})" if starts_run else ""
-    percent = f"[{SPACES}\u202f]?%" if slot.percent else ""
-    numeral = rf"{boundary}([-+\u2212]?+\.?+\d++(?:{joins}\d++)*+(?:[eE][-+]?\d++)?+{percent})"
+    joins = f"[{JOINS}{',' * commas}]"
+    # In a badge's address, the digits of `%20` are a space.
+    boundary = rf"(?:(?<!\d)(?<!\d{joins})|(?<=%[0-9A-Fa-f]{{2}}))"
+    percent = f"[{SPACES}\u202f]?%" if slot.percent else "%?+" * last
+    numeral = rf"{boundary}([-+\u2212]?+\.?+\d++(?:{joins}\d++)*+(?:\.?[eE][-+]?\d++)?+{percent})"
     return f"(?:{numeral}|{re.escape(null)})" if null else numeral
 
 
@@ -110,7 +114,7 @@ class Matcher:
                 if self._needle in line:
                     cells = line.count("|") + line.count("\t") + 1
                     meter.charge("steps", cells * len(self._cells) + len(line) * self._size // 256, where)
-                    yield from ((number, found) for found in self._in_line(line))
+                    yield from ((number, found) for found in self._in_line(_UNSEEN.sub("", line)))
 
     def _in_line(self, line: str) -> Iterator[Found]:
         pieces = _CELL_END.split(line)

@@ -68,7 +68,7 @@ def slots(template: Template) -> list[Slot]:
 
 
 def parse_template(text: str, table: str | None, plan: Plan, meter: Meter, where: str) -> Template:
-    meter.charge("steps", len(text) * text.count("{"), where)
+    meter.charge("steps", len(text) * (100 + text.count("{") + text.count("}")), where)
     template: Template = []
     for token in _TOKEN.finditer(text):
         if token["literal"]:

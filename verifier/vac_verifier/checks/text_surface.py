@@ -1,5 +1,6 @@
 """Numbers shown in text: a README, a page, a constant in a program."""
 
+import re
 from fractions import Fraction
 from itertools import pairwise
 
@@ -14,6 +15,8 @@ from vac_verifier.frame import Frame, Place
 from vac_verifier.refusals import Refused
 from vac_verifier.rows.cells import read_numeral
 from vac_verifier.values import Value, exact, quote, read_time
+
+_DECIMALS = re.compile(r"\.([0-9]++)(?![eE])")
 
 
 class TextCheck:
@@ -33,8 +36,13 @@ class TextCheck:
             for a, b in pairwise(self._template)
             if isinstance(a, Slot) and isinstance(b, Slot) and a.is_number == b.is_number
         ]
-        if lists or joined_up or {"\r", "\n"} & set(surface.text):
-            message = "The template has a line end, a list, or two placeholders of one kind with nothing between them."
+        faults = {
+            "The template has a line end.": {"\r", "\n"} & set(surface.text),
+            "The template shows a list, which only the claim can.": lists,
+            "The template has two placeholders of one kind with nothing between them.": joined_up,
+            "`null` has a digit, so a missing value would read as a number.": re.search(r"\d", surface.null or ""),
+        }
+        if message := " ".join(fault for fault, found in faults.items() if found):
             raise Refused("template-unmatchable", where, message)
         self.matcher = Matcher(self._template, surface.null)
 
@@ -91,19 +99,20 @@ class TextCheck:
     def _shown(self, found: Found) -> list[Shown]:
         null = self._surface.null
         return [
-            Shown(slot, None, null) if text is None or text == null else Shown(slot, _read(slot, text), text)
+            Shown(slot, None, null) if text is None or text == null else _read(slot, text)
             for slot, text in found
             if not slot.is_wildcard
         ]
 
 
-def _read(slot: Slot, text: str) -> Value:
+def _read(slot: Slot, text: str) -> Shown:
     value: Value = squeezed(text)
     if slot.is_number:
-        value = read_numeral(text.removesuffix("%").rstrip(), ".", ",")
+        value = read_numeral(text.removesuffix("%" * slot.percent).rstrip(), ".", ",")
         value = None if value is None or abs(value) == float("inf") else exact(value) * Fraction(1, 100**slot.percent)
     elif slot.type == "time":
         value = read_time(text)
     elif slot.type == "bool":
         value = {"true": True, "false": False}.get(text.lower())
-    return UNREADABLE if value is None else value
+    decimals = _DECIMALS.search(text)
+    return Shown(slot, UNREADABLE if value is None else value, text, len(decimals[1]) if decimals else 0)
