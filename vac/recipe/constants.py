@@ -14,8 +14,8 @@ def constant(given: Any, where: str, column_type: str | None = None) -> Constant
     items = given if isinstance(given, list) else [given]
     try:
         typed = [_typed(item, column_type) for item in items]
-        types = {type_ for type_, _ in typed} or {"null"}
-        (type_,) = {"number"} if types == {"int", "number"} else types
+        types: set[Type] = {type_ for type_, _ in typed} or {"null"}
+        (type_,) = types - {"int"} if types == {"int", "number"} else types
         values = [value for _, value in typed]
         return Constant.of(values if isinstance(given, list) else values[0], type_)
     except (ValueError, OverflowError) as error:

@@ -36,11 +36,15 @@ def parse_expression(text: str, where: str) -> Expression:
     try:
         with warnings.catch_warnings(action="ignore"):
             tree = ast.parse(f"({escaped}\n)", mode="eval")
+            # The brackets allow line ends. A second kind shows that the text has not closed them itself.
+            ast.parse(f"[{escaped}\n]", mode="eval")
+        if not text.strip():
+            raise _Unsupported("it is empty")
         return _Translator(where).translate(tree.body, 0)
     except _Unsupported as error:
         problem, hint = error.args
     except SyntaxError as error:
-        problem, hint = error.msg, ""
+        problem, hint = "its brackets do not match" if "parenthesis" in error.msg else error.msg, ""
     except (ValueError, RecursionError, MemoryError):
         problem, hint = "it is too deep, or has a name that is not ASCII", ""
     raise Refused("recipe-expression", where, f"The expression {quote(text)} cannot be read: {problem}.", hint)

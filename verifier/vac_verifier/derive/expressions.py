@@ -97,9 +97,9 @@ def _check(expression: Expression, scope: Scope) -> Node:
         return scope.column(name, scope.where)
     least, most = OPERATIONS.get(op, (1, 0))
     if not least <= len(expression.args) <= most:
-        raise Refused(
-            "expression-operation", scope.where, f"No operation `{op}` takes {len(expression.args)} arguments."
-        )
+        hint = "It is an aggregate. For one of two values, write `a if a < b else b`." if op in ("min", "max") else ""
+        message = f"No operation `{op}` takes {len(expression.args)} arguments."
+        raise Refused("expression-operation", scope.where, message, hint)
     if op in AGGREGATES:
         return _aggregate(expression, scope)
     if op == "rank" and not scope.may_rank:

@@ -9,6 +9,7 @@ from vac_verifier.bundle.globs import Glob
 from vac_verifier.bundle.method import Constant, Expression, Method, Pattern, Roster, Source, SourceColumn, Table
 from vac_verifier.derive.expressions import (
     AGGREGATES,
+    OPERATIONS,
     Node,
     Scope,
     check,
@@ -144,6 +145,7 @@ def _source_shape(name: str, source: Source, meter: Meter) -> Shape:
     where = f"sources.{name}"
     paths = [source.rows, *(column.at for column in source.columns.values())]
     meter.charge("expression_nodes", sum(map(len, paths)) + len(paths), where)
+    meter.charge("steps", sum(100 + 10 * len(pattern.glob) for pattern in (*source.files, *source.members)), where)
     labels = [*_label_names(source.files, where), *_label_names(source.members, where)]
     brackets = [step for step in source.rows if step.op in ("map", "array")]
     types: list[tuple[str, Type]] = [(label, "text") for label in labels]
@@ -247,5 +249,8 @@ def _plan_table(name: str, table: Table, plan: Plan, meter: Meter) -> None:
 def _outer_names(expression: Expression) -> list[str]:
     if expression.name is not None:
         return [expression.name]
+    least, most = OPERATIONS.get(expression.op, (1, 0))
+    if not least <= len(expression.args) <= most:
+        return []
     args = expression.args[1:] if expression.op in AGGREGATES and expression.op != "observed" else expression.args
     return [name for arg in args for name in _outer_names(arg)]
