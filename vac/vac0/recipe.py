@@ -198,7 +198,7 @@ def _glob(path: str) -> str:
 
 def _template(prose: str) -> str:
     """Which number a numeral means cannot be told from its value, so each is marked as unchecked."""
-    parts = prose.replace("{", "{{").replace("}", "}}").replace("\0", " ").split("`")
+    parts = prose.replace("{", "{{").replace("}", "}}").replace("\0", "\ufffd").split("`")
     if len(parts) % 2 == 0:
         parts = ["'".join(parts)]
     parts[::2] = [re.sub(r"\S+", _marked, part) for part in parts[::2]]

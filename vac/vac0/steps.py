@@ -28,7 +28,7 @@ def verify(path: Path, *, demands: Sequence[str], budget: Budget, progress: Prog
     meter, findings, unsafe = Meter(budget, progress), Findings(budget.refusals), Findings(budget.refusals)
     report: dict[str, Any] = {}
     try:
-        with open_container(path, meter, unsafe) as container:
+        with open_container(path, meter, unsafe, legacy=True) as container:
             data = read_manifest(container)
             if (manifest := recognise(data)) is None:
                 return None

@@ -54,19 +54,36 @@ class Container:
             raise Refused("file-size-changed", path, "The file does not have the size that its container lists.")
 
 
+class _Uncompressed(SeekableGzip):
+    """A plain .tar, behind the same limits on its headers."""
+
+    def take(self, size: int) -> bytes:
+        start = min(self._position, self._file.seek(0, os.SEEK_END))
+        self._meter.check("bytes_read", start, self._where)
+        self._file.seek(start)
+        data = self._file.read(size)
+        self._position += len(data)
+        return data
+
+
 @contextmanager
-def open_container(path: Path, meter: Meter, findings: Findings) -> Iterator[Container]:
-    """Raises OSError if there is nothing to judge: that says nothing about a bundle."""
+def open_container(path: Path, meter: Meter, findings: Findings, *, legacy: bool = False) -> Iterator[Container]:
+    """Raises OSError if there is nothing to judge: that says nothing about a bundle.
+
+    `legacy` is for the 0.x formats. It admits a plain .tar, and goes on after refusing an entry beside the root.
+    """
     if path.is_dir():
         yield _admit(_counted(_directory(path), meter), meter, findings)
         return
     with path.open("rb") as file:
         magic = file.read(2)
-        if magic not in (b"PK", b"\x1f\x8b"):
+        is_plain = legacy and magic != b"\x1f\x8b" and (magic != b"PK" or file.read(260).endswith(b"ustar"))
+        if magic not in (b"PK", b"\x1f\x8b") and not is_plain:
             raise Refused("container-unknown", path.name, "This is not a directory, a .zip or a .tar.gz.")
         with _damage(path.name):
-            entries = _counted(_zip(file) if magic == b"PK" else _tar(SeekableGzip(file, meter, path.name)), meter)
-        yield _admit(_unwrapped(entries), meter, findings)
+            stream = (_Uncompressed if is_plain else SeekableGzip)(file, meter, path.name)
+            entries = _counted(_zip(file) if magic == b"PK" and not is_plain else _tar(stream), meter)
+        yield _admit(_unwrapped(entries, findings if legacy else None), meter, findings)
 
 
 def _counted(entries: Iterable[Entry], meter: Meter) -> list[Entry]:
@@ -95,7 +112,7 @@ def _admit(entries: list[Entry], meter: Meter, findings: Findings) -> Container:
     return container
 
 
-def _unwrapped(entries: list[Entry]) -> list[Entry]:
+def _unwrapped(entries: list[Entry], strays: Findings | None) -> list[Entry]:
     """Archivers put `./`, or the name of the bundle's folder, in front of every path."""
     entries = [replace(e, path=e.path.removeprefix("./")) for e in entries if (e.path, e.kind) != (".", "folder")]
     roots = [root for e in entries if (root := e.path.removesuffix("/" + MANIFEST)) != e.path and "/" not in root]
@@ -107,8 +124,11 @@ def _unwrapped(entries: list[Entry]) -> list[Entry]:
     for entry in entries:
         if not entry.path.startswith(root + "/"):
             message = f"The archive holds this beside the bundle `{root}/`."
-            raise Refused("entry-beside-root", entry.path, message, litter_hint(entry.path))
-    return [replace(entry, path=entry.path.removeprefix(root + "/")) for entry in entries]
+            refused = Refused("entry-beside-root", entry.path, message, litter_hint(entry.path))
+            if strays is None:
+                raise refused
+            strays.record(refused)
+    return [replace(e, path=e.path.removeprefix(root + "/")) for e in entries if e.path.startswith(root + "/")]
 
 
 def _kind(mode: int) -> Kind:
