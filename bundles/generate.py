@@ -66,8 +66,13 @@ def agent_cost() -> Files:
     return files | {"RESULTS.md": page}
 
 
+def cache_premise() -> Files:
+    random = Random(4)
+    return {"requests.csv": ["request,hit", *(f"{n},{str(random.random() < 0.4).lower()}" for n in range(1, 51))]}
+
+
 def main(folder: Path) -> None:
-    for example in (first, drift_board, agent_cost):
+    for example in (first, drift_board, agent_cost, cache_premise):
         for name, lines in example().items():
             path = folder / example.__name__.replace("_", "-") / name
             path.parent.mkdir(parents=True, exist_ok=True)

@@ -43,7 +43,8 @@ def test_each_site_stands_at_one_place_in_the_source():
         path for folder in ("vac", "verifier") for path in (ROOT / folder).rglob("*.py") if path.name != "sites.py"
     ]
     nodes = [node for path in paths for node in ast.walk(ast.parse(path.read_text(encoding="utf-8")))]
-    texts = Counter(node.value for node in nodes if isinstance(node, ast.Constant))
+    asked_after = {id(side) for node in nodes if isinstance(node, ast.Compare) for side in node.comparators}
+    texts = Counter(node.value for node in nodes if isinstance(node, ast.Constant) and id(node) not in asked_after)
     texts.update(f"limit-{limit.replace('_', '-')}" for limit in get_args(Limit))
     assert {site: texts[site] for site in SITES if texts[site] != 1} == {}
 

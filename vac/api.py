@@ -1,18 +1,34 @@
-"""The public functions."""
+"""The public functions. Each loads what only it needs when it is called, so a reader never waits for the rest."""
 
+# ruff: noqa: PLC0415
+from collections.abc import Sequence
+from datetime import datetime
 from os import PathLike
 from pathlib import Path
+from typing import TYPE_CHECKING
 
+from vac.clock import nanoseconds
 from vac.errors import system_errors
+from vac.signing import Passphrase
 from vac_verifier.budget import Budget, Progress
+from vac_verifier.examined import Examined
 from vac_verifier.report import Report
-from vac_verifier.verify import Examined, examine
+from vac_verifier.verify import Demands, examine
+
+if TYPE_CHECKING:
+    from vac.probes.session import ProbeReport
+    from vac.signing.keys import Key
+
+StrPath = str | PathLike[str]
 
 
 def verify(
-    path: str | PathLike[str],
+    path: StrPath,
     *,
+    signers: StrPath | None = None,
     method: str | None = None,
+    since: StrPath | None = None,
+    at: datetime | str | None = None,
     budget: Budget | None = None,
     progress: Progress | None = None,
 ) -> Report:
@@ -20,7 +36,10 @@ def verify(
 
     Args:
         path: A directory, `.zip` or `.tar.gz`.
+        signers: An OpenSSH allowed_signers file. A bundle that none of them signed is refused.
         method: A method id. A bundle with any other is refused.
+        since: An earlier bundle. A bundle that drops or changes any of its rows is refused.
+        at: The time as of which to judge probes and signers. The default is now.
         budget: The most that the bundle may cost.
         progress: Called now and then with a label, the amount done and the total.
 
@@ -28,27 +47,55 @@ def verify(
         The report, whatever the verdict. It is true only if the bundle is verified.
 
     Raises:
-        VacError: The path cannot be read.
+        VacError: A path cannot be read.
     """
-    return examine_bundle(path, method=method, budget=budget, progress=progress).report
+    budget = budget or Budget()
+    demands = make_demands(signers=signers, method=method, since=since, at=at, budget=budget, progress=progress)
+    return examine_bundle(path, demands, budget=budget, progress=progress).report
+
+
+def make_demands(
+    *,
+    signers: StrPath | None = None,
+    method: str | None = None,
+    since: StrPath | None = None,
+    at: datetime | str | None = None,
+    budget: Budget,
+    progress: Progress | None = None,
+) -> Demands:
+    """A reader's options, read once however many bundles they are for."""
+    now, trusted = nanoseconds(at), None
+    if signers is not None:
+        from vac.signing.allowed_signers import read_signers
+
+        with system_errors():
+            trusted = read_signers(Path(signers), now)
+    earlier = None if since is None else examine_bundle(since, Demands(now=None), budget=budget, progress=progress)
+    return Demands(now=now, method=method, signers=trusted, since=earlier)
 
 
 def examine_bundle(
-    path: str | PathLike[str],
-    *,
-    method: str | None = None,
-    budget: Budget | None = None,
-    progress: Progress | None = None,
+    path: StrPath, demands: Demands | None = None, *, budget: Budget | None = None, progress: Progress | None = None
 ) -> Examined:
     """`verify`, for the commands that go on to use the rows."""
+    demands, budget = demands or Demands(now=nanoseconds(None)), budget or Budget()
     with system_errors():
-        return examine(Path(path), method=method, budget=budget or Budget(), progress=progress)
+        examined = examine(Path(path), demands, budget, progress)
+        if examined.manifest is not None:
+            return examined
+        from vac import vac0
+
+        asked = [name for name in ("signers", "method", "since") if getattr(demands, name) is not None]
+        older = vac0.verify(Path(path), demands=asked, budget=budget, progress=progress)
+        return examined if older is None else Examined(older)
 
 
 def bundle(
-    recipe: str | PathLike[str],
-    out: str | PathLike[str],
+    recipe: StrPath,
+    out: StrPath,
     *,
+    key: StrPath | Sequence[StrPath] = (),
+    passphrase: Passphrase = None,
     check: bool = False,
     budget: Budget | None = None,
     progress: Progress | None = None,
@@ -58,6 +105,8 @@ def bundle(
     Args:
         recipe: A recipe, or the folder that holds `vac.toml`.
         out: A directory, `.zip` or `.tar.gz`. Only a bundle or an empty folder is ever replaced.
+        key: One or more OpenSSH Ed25519 private key files to sign with.
+        passphrase: The keys' passphrase, or a function that asks for it.
         check: Leave `out` alone, and refuse if it is not what would be written.
         budget: The most that the bundle may cost.
         progress: Called now and then with a label, the amount done and the total.
@@ -66,9 +115,53 @@ def bundle(
         The report, whatever the verdict. If it is refused, nothing was written.
 
     Raises:
-        VacError: The recipe cannot be read, or `out` cannot be written.
+        VacError: The recipe or a key cannot be read, or `out` cannot be written.
     """
-    from vac.bundler.build import build  # noqa: PLC0415 - a reader who only verifies never loads it
+    from vac.bundler.build import build
 
     with system_errors():
-        return build(Path(recipe), Path(out), check=check, budget=budget or Budget(), progress=progress)
+        keys = _keys(key, passphrase)
+        return build(
+            Path(recipe), Path(out), keys=keys, check=check, budget=budget or Budget(), progress=progress
+        ).report
+
+
+def sign(
+    path: StrPath,
+    key: StrPath | Sequence[StrPath],
+    *,
+    passphrase: Passphrase = None,
+    budget: Budget | None = None,
+    progress: Progress | None = None,
+) -> Report:
+    """Add a signature to a bundle. If the report is refused, nothing was signed.
+
+    The arguments are those of `bundle`.
+    """
+    from vac.signing.sign import sign_bundle
+
+    with system_errors():
+        return sign_bundle(Path(path), _keys(key, passphrase), budget or Budget(), progress)
+
+
+def _keys(key: StrPath | Sequence[StrPath] | None, passphrase: Passphrase) -> "list[Key]":
+    if not (paths := [key] if isinstance(key, str | PathLike) else key):
+        return []
+    from vac.signing.keys import load_key
+
+    return [load_key(Path(path), passphrase) for path in paths]
+
+
+def probe(recipe: StrPath = "vac.toml") -> "ProbeReport":
+    """Run a recipe's probes and their controls, and write `vac.probes.json` beside it.
+
+    Returns:
+        A report that is true only if every probe held.
+
+    Raises:
+        VacError: The recipe cannot be read, or has no assumptions.
+    """
+    from vac.probes.publisher import probe_recipe
+
+    with system_errors():
+        return probe_recipe(Path(recipe))

@@ -9,7 +9,8 @@ from page_support import examine, runs
 
 import vac
 from support import ROOT, run_vac
-from vac.page.output import check_targets, write_together
+from vac.atomic import write_together
+from vac.page.output import check_targets
 
 
 @pytest.fixture
@@ -84,7 +85,7 @@ def test_failed_badge_leaves_the_old_page_and_no_litter(tmp_path):
     page = tmp_path / "page.html"
     page.write_text("old")
     with pytest.raises(vac.VacError, match=r"badge\.json cannot be written"):
-        write_together({page: "new", page / "badge.json": "{}"})
+        write_together({page: b"new", page / "badge.json": b"{}"})
     assert (list(tmp_path.iterdir()), page.read_text()) == ([page], "old")
 
 
@@ -92,7 +93,7 @@ def test_page_is_replaced_not_rewritten_and_has_the_usual_mode(tmp_path):
     pinned, page = tmp_path / "pinned", tmp_path / "page.html"
     pinned.write_text("evidence")
     os.link(pinned, page)
-    write_together({page: "new"})
+    write_together({page: b"new"})
     assert (pinned.read_text(), page.read_text()) == ("evidence", "new")
     assert page.stat().st_mode == pinned.stat().st_mode
 

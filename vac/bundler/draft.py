@@ -3,12 +3,14 @@
 from vac.bundler.project import Project
 from vac.bundler.settle import encoding_of, settle
 from vac.bundler.stage import Stage, read_blocks
+from vac.probes.protected import protected_paths
 from vac.recipe import model as recipe
 from vac.recipe.translate import draft_method
 from vac_verifier.budget import Budget, Meter
 from vac_verifier.bundle.evidence import joined
 from vac_verifier.bundle.manifest import FORMAT, Claim, Manifest
 from vac_verifier.bundle.method import Method, SurfaceFile, Table
+from vac_verifier.bundle.paths import PROBE_RECORD
 from vac_verifier.checks.claim import ClaimCheck
 from vac_verifier.checks.matching import Matcher
 from vac_verifier.checks.surfaces import plan_surfaces
@@ -56,11 +58,15 @@ class Drafter:
         return sorted(paths)
 
     def _claim(self) -> Claim:
-        given = self._given.claim
+        given, protected = self._given.claim, protected_paths(self._given, self._project, self._findings)
+        has_probes = any(assumption.probe for assumption in self._given.assumptions.values())
+        record = [PROBE_RECORD] if has_probes and self._project.has_file(PROBE_RECORD) else []
+        with self._findings.attempt():
+            self._stage.copy([*protected, *record], self._findings)
         return Claim(
             subject=sorted(given.subject.items()),
             attachments=self._copy(given.attachments, "claim.attachments"),
-            protected=self._copy(given.protected, "claim.protected"),
+            protected=protected,
             **given.model_dump(include={"title", "statement", "scope", "limitations", "publisher", "replay"}),
         )
 

@@ -15,14 +15,14 @@ from contextlib import contextmanager
 from itertools import islice
 from pathlib import Path
 
+from vac.atomic import STAGING_PREFIX
 from vac.errors import VacError
 from vac_verifier.budget import Budget, Meter, Progress
 from vac_verifier.bundle.container import open_container
 from vac_verifier.bundle.manifest import read_manifest
-from vac_verifier.bundle.paths import ATTRIBUTES, EVIDENCE, LITTER, MANIFEST
+from vac_verifier.bundle.paths import ATTRIBUTES, EVIDENCE, LITTER, MANIFEST, SIGNATURES
 from vac_verifier.refusals import Findings, Refused
 
-STAGING_PREFIX = ".vac-staging-"
 _TARS = (".tar.gz", ".tgz")
 
 
@@ -45,13 +45,13 @@ def check_replaceable(out: Path, budget: Budget) -> None:
     """Only an empty folder, or a bundle that holds nothing but its own files, may be replaced."""
     if out.suffix.lower() in (".tar", ".gz", ".xz", ".bz2", ".zst", ".7z") and not out.name.lower().endswith(_TARS):
         raise VacError(f"{out}: a bundle is a directory, a .zip or a .tar.gz.")
-    if not out.exists() or (out.is_dir() and not _is_archive(out) and not any(out.iterdir())):
+    if not out.exists() or (out.is_dir() and not is_archive(out) and not any(out.iterdir())):
         return
     try:
         with open_container(out, Meter(budget), Findings(1)) as container:
             manifest = json.loads(read_manifest(container))
-            own = {MANIFEST, ATTRIBUTES, *(artifact["path"] for artifact in manifest["artifacts"])}
-            is_ours = manifest["format"].startswith("vac-bundle/") and out.is_dir() != _is_archive(out)
+            own = {MANIFEST, ATTRIBUTES, SIGNATURES, *(artifact["path"] for artifact in manifest["artifacts"])}
+            is_ours = manifest["format"].startswith("vac-bundle/") and out.is_dir() != is_archive(out)
             others = sorted({*container.files, *container.refused} - own)
     except (Refused, ValueError, LookupError, TypeError, AttributeError, RecursionError):
         is_ours, others = False, []
@@ -61,7 +61,7 @@ def check_replaceable(out: Path, budget: Budget) -> None:
         raise VacError(f"{out} holds `{other}`, which is not part of the bundle, so it is left alone. Move that first.")
 
 
-def _is_archive(out: Path) -> bool:
+def is_archive(out: Path) -> bool:
     return out.name.lower().endswith((".zip", *_TARS))
 
 
@@ -75,10 +75,10 @@ def staging(out: Path | None) -> Iterator[Path]:
 
 def pack(folder: Path, paths: list[str], out: Path, progress: Progress) -> Path:
     """The staged bundle in the form that `out` asks for. No time, owner or mode of the source gets in."""
-    if not _is_archive(out):
+    if not is_archive(out):
         return folder
     packed = folder.with_name("packed")
-    paths = [ATTRIBUTES, MANIFEST, *paths]
+    paths = [ATTRIBUTES, MANIFEST, *[SIGNATURES] * (folder / SIGNATURES).exists(), *paths]
 
     def each() -> Iterator[tuple[str, int]]:
         for done, path in enumerate(paths):

@@ -4,18 +4,19 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
+from vac.atomic import STAGING_PREFIX
 from vac.bundler.git import ignored_by_git
-from vac.bundler.output import STAGING_PREFIX, looks_like_bundle
+from vac.bundler.output import looks_like_bundle
 from vac.recipe.translate import tidy_glob
 from vac_verifier.bundle.globs import Glob, Segment
-from vac_verifier.bundle.paths import LITTER
+from vac_verifier.bundle.paths import LITTER, PROBE_RECORD
 from vac_verifier.refusals import Refused, did_you_mean
 
 _ENVIRONMENT_MARKERS = ("pyvenv.cfg", "conda-meta")
 
 
 class Project:
-    def __init__(self, root: Path, out: Path) -> None:
+    def __init__(self, root: Path, out: Path | None = None) -> None:
         self.root, self._out = root.resolve(), out
         self._listings: dict[str, dict[str, os.DirEntry[str]]] = {}
 
@@ -27,6 +28,11 @@ class Project:
             siblings = list(self._listings.get(folder and folder + "/", []))
             raise Refused("project-file-missing", where, f"No file matches `{pattern}`.", did_you_mean(name, siblings))
         return found
+
+    def has_file(self, path: str) -> bool:
+        """Whether this names a regular file within the folder."""
+        inside = not os.path.isabs(path) and ".." not in path.split("/") and os.path.isfile(self.root / path)  # noqa: PTH113, PTH117 - these never raise
+        return inside and (self.root / path).resolve().is_relative_to(self.root)
 
     def find_shown(self, pattern: str, where: str) -> dict[str, bool]:
         """The files to search for a template, and whether each was named outright."""
@@ -76,7 +82,7 @@ class Project:
 
     def _is_never_evidence(self, path: Path) -> bool:
         if (
-            path == self._out
+            path in (self._out, self.root / PROBE_RECORD)
             or path.name == ".git"
             or path.name.startswith(STAGING_PREFIX)
             or LITTER.fullmatch(path.name)

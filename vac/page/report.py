@@ -6,11 +6,12 @@ from collections.abc import Sequence
 
 from vac.page.document import Link, Section, fill, render_document
 from vac.page.tables import Tables
-from vac.page.wording import MEANINGS, brief
+from vac.page.wording import brief
+from vac.terminal.refusals import MEANINGS
 from vac_verifier.budget import Budget
 from vac_verifier.bundle.paths import MANIFEST
+from vac_verifier.examined import Examined
 from vac_verifier.report import Refusal, Report
-from vac_verifier.verify import Examined
 
 
 def render_page(

@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass
 
-from vac.page.wording import is_outage, row_label
+from vac.page.wording import row_label
+from vac.terminal.tables import is_outage
 from vac_verifier.report import GroupLedger, Row
 
 

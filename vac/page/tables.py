@@ -6,12 +6,12 @@ from vac.page.error_bars import error_columns
 from vac.page.rows import ShownRow, choose_rows
 from vac.page.scores import Scores, draw_scores
 from vac.page.timelines import Timelines, draw_timelines
-from vac.page.wording import DECIMAL, is_outage
+from vac.terminal.tables import DECIMAL, is_outage
 from vac_verifier.budget import Budget
+from vac_verifier.examined import Examined
 from vac_verifier.refusals import OverBudget
 from vac_verifier.report import LineageStep, TableLedger
 from vac_verifier.values import plain
-from vac_verifier.verify import Examined
 
 _MOST_TABLES = 100
 _MOST_ROWS = 200

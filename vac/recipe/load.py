@@ -7,6 +7,7 @@ from pathlib import Path
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
+from vac.errors import VacError
 from vac.recipe.model import Recipe
 from vac_verifier.bundle.manifest import check_finished
 from vac_verifier.refusals import Findings, Refused
@@ -22,6 +23,13 @@ _PLAIN_WORDS = {
 _NAME_RULE = "A name has ASCII letters, digits and `_`, and no digit first; a column reads any other key through `at`"
 # pydantic's own steps in a location: the branches of a union, and the marker of a map's key.
 _INTERNAL = re.compile(r"(function-\w+|dict|list)\[.*|\[key\]")
+
+
+def recipe_path(given: Path) -> Path:
+    path = given / "vac.toml" if given.is_dir() else given
+    if not path.is_file():
+        raise VacError(f"There is no recipe at {path}. `vac init` writes one.")
+    return path
 
 
 def load_recipe(path: Path, findings: Findings) -> Recipe | None:

@@ -1,11 +1,13 @@
 """What `vac.toml` may hold."""
 
+import re
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 from pydantic_core import PydanticCustomError
 
 from vac_verifier.bundle.method import (
+    LONGEST_TTL,
     DecimalMark,
     Delimiter,
     Encoding,
@@ -58,6 +60,7 @@ class Claim(Section):
     replay: Globs = []
     attachments: Globs = []
     protected: Globs = []
+    not_secret: Globs = []
 
 
 class Column(Section):
@@ -162,6 +165,41 @@ class Surface(Section):
         return self
 
 
+def _seconds(text: str) -> int:
+    match = re.fullmatch(r"([0-9]{1,9})([smhdw])", text)
+    seconds = int(match[1]) * {"s": 1, "m": 60, "h": 3600, "d": 86_400, "w": 604_800}[match[2]] if match else 0
+    if not 0 < seconds <= LONGEST_TTL:
+        raise ValueError('give a time of up to ten years, such as "90s", "30m", "12h", "7d" or "2w"')
+    return seconds
+
+
+Seconds = Annotated[int, BeforeValidator(lambda given: _seconds(str(given)), json_schema_input_type=str)]
+
+
+class Probe(Section):
+    """A command that would falsify an assumption, and a known positive that shows it could."""
+
+    run: list[str] = Field(min_length=1)
+    expect: str
+    control: list[str] = Field(min_length=1)
+    ttl: Seconds
+    timeout: Seconds = Field(default_factory=lambda: 60)
+
+
+class Assumption(Section):
+    """A premise, with its probe or the reason why it has none."""
+
+    statement: Prose
+    probe: Probe | None = None
+    unbound: Prose | None = None
+
+    @model_validator(mode="after")
+    def _is_not_both(self) -> Self:
+        if self.probe and self.unbound:
+            raise ValueError("an assumption has `probe` or `unbound`, not both")
+        return self
+
+
 class Recipe(Section):
     """`vac.toml`."""
 
@@ -170,3 +208,4 @@ class Recipe(Section):
     sources: dict[Title, Source] = Field(min_length=1)
     tables: dict[Title, Table] = Field(min_length=1)
     surfaces: list[Surface] = []
+    assumptions: dict[Title, Assumption] = {}

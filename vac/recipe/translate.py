@@ -25,7 +25,26 @@ def draft_method(given: recipe.Recipe, findings: Findings) -> method.Method | No
     if own:
         return None
     surfaces = list(map(_surface, given.surfaces))
-    return method.Method(values=values, sources=sources, tables=tables, publish=given.claim.publish, surfaces=surfaces)
+    return method.Method(
+        values=values,
+        sources=sources,
+        tables=tables,
+        publish=given.claim.publish,
+        surfaces=surfaces,
+        assumptions=draft_assumptions(given),
+    )
+
+
+def draft_assumptions(given: recipe.Recipe) -> dict[str, method.Assumption]:
+    def probe(probe: recipe.Probe) -> method.Probe:
+        return method.Probe.model_validate(dict(probe) | {"expect": probe.expect.strip()})
+
+    return {
+        name: method.Assumption(
+            statement=each.statement, probe=probe(each.probe) if each.probe else None, unbound=each.unbound
+        )
+        for name, each in given.assumptions.items()
+    }
 
 
 def _each(parts: Mapping[str, T], where: str, translate: Callable[[T, str], R], findings: Findings) -> dict[str, R]:

@@ -6,4 +6,6 @@ _FILLERS = frozenset("\u115f\u1160\u3164\uffa0\u2800")
 
 def escape(text: str) -> str:
     """Spell out whatever could move the cursor, start a line, reorder text or hide."""
-    return "".join(c if c.isprintable() and c not in _FILLERS else c.encode("unicode_escape").decode() for c in text)
+    text = "".join(c if c.isprintable() and c not in _FILLERS else c.encode("unicode_escape").decode() for c in text)
+    # CI runners take this, anywhere in a line of the log, for a command.
+    return text.replace("##[", "##\\x5b").replace("##vso[", "##vso\\x5b")

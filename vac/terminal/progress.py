@@ -21,6 +21,9 @@ def progress_bar() -> Iterator[Callable[[str, int, int], None] | None]:
     def update(label: str, done: int, total: int) -> None:
         nonlocal state
         state = label, done, total
+        # Not before there is work to show, or the bar would be drawn over a prompt.
+        if painter.ident is None:
+            painter.start()
 
     def draw() -> None:
         if finished.wait(_QUIET_SECONDS):
@@ -36,9 +39,9 @@ def progress_bar() -> Iterator[Callable[[str, int, int], None] | None]:
                 bar.update(task, description=escape(label)[-50:], completed=done, total=total + 1, refresh=True)
 
     painter = threading.Thread(target=draw)
-    painter.start()
     try:
         yield update
     finally:
         finished.set()
-        painter.join()
+        if painter.ident is not None:
+            painter.join()

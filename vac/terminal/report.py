@@ -4,22 +4,17 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import TypeVar
 
+from vac.terminal.refusals import show_refusals
 from vac.terminal.screen import Screen
 from vac.terminal.tables import show_table
+from vac.terminal.trust import show_trust
 from vac_verifier.bundle.paths import MANIFEST
 from vac_verifier.report import Report, StatedClaim
 from vac_verifier.values import describe, plain, shorten
 
 T = TypeVar("T")
-_LISTED = 30
-_NOTES = 10
-_MEANINGS = {
-    "contradicted": "the evidence says otherwise",
-    "incomplete": "something must be published before this can be judged",
-    "stale": "it is out of date",
-    "malformed": "the bundle or its recipe is not well formed",
-    "untrusted": "it is not what you asked for",
-}
+_NOTES = 25
+_FILES = 10
 
 
 def render(report: Report, name: str, *, everything: bool = False, wrote: bool = False) -> str:
@@ -30,7 +25,8 @@ def render(report: Report, name: str, *, everything: bool = False, wrote: bool =
         view.verified()
     else:
         screen.heading("REFUSED", name, "bold red")
-        view.refusals()
+        show_refusals(screen, report.refusals, everything=everything)
+    show_trust(screen, report)
     view.not_verified()
     if wrote:
         screen.heading("Copied", "into the bundle, which is meant to be made public:")
@@ -56,9 +52,10 @@ class _View:
         if report.claim:
             self._screen.line(report.claim.title, "bold")
             self._screen.line(report.claim.statement)
-        for name in report.lineage:
+        for name in report.lineage or report.tables:
             show_table(self._screen, name, report, everything=self._everything)
-        self._sources()
+        if report.ledger.sources:
+            self._sources()
         self._surfaces()
         if report.claim:
             self._stated(report.claim)
@@ -85,8 +82,8 @@ class _View:
         cells = [cell for cell in self._report.cells if cell.file != MANIFEST]
         files = [f"{file} ({count:,})" for file, count in Counter(cell.file for cell in cells).items()]
         if cells:
-            self._screen.heading("Agreed", f"{len(cells):,} shown values, in {', '.join(self._some(files, _NOTES))}")
-            self._more(files, _NOTES)
+            self._screen.heading("Agreed", f"{len(cells):,} shown values, in {', '.join(self._some(files, _FILES))}")
+            self._more(files, _FILES)
         for cell in self._some(cells, 0):
             place = cell.file if cell.line is None else f"{cell.file}:{cell.line}"
             name = " ".join(filter(None, [describe(cell.key), cell.column]))
@@ -99,20 +96,6 @@ class _View:
         for label, text in lines:
             if text:
                 self._screen.line(f"{label}: {text}")
-
-    def refusals(self) -> None:
-        screen, refusals = self._screen, self._report.refusals
-        for kind in dict.fromkeys(refusal.kind for refusal in refusals):
-            screen.line(f"{kind.capitalize()}: {_MEANINGS[kind]}.")
-        by_rule: dict[tuple[str, str, str], list[str]] = {}
-        for each in refusals:
-            by_rule.setdefault((each.code, each.obligation, each.hint), []).append(f"{each.where}: {each.message}")
-        for (code, obligation, hint), lines in by_rule.items():
-            screen.heading(code, f"(SPEC.md {obligation})", "bold red")
-            for line in self._some(lines, _LISTED):
-                screen.line(line)
-            self._more(lines, _LISTED)
-            screen.line(f"Next: {hint}", "cyan")
 
     def not_verified(self) -> None:
         # In a refused bundle nothing is verified, so only the steps that did not run are news.

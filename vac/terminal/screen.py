@@ -44,7 +44,9 @@ class Screen:
         parts = [text] if self._width is None else text.wrap(self._console, max(self._width - indent - _INDENT, 8))
         for index, part in enumerate(parts):
             part.rstrip()
-            self._lines.append(Text(" " * (indent + _INDENT * bool(index))) + part)
+            # GitHub's runner takes a line that starts so, after any spaces, for a command.
+            guard = "\\" * part.plain.lstrip().startswith("::")
+            self._lines.append(Text(" " * (indent + _INDENT * bool(index)) + guard) + part)
 
     def grid(self, keys: list[GridColumn], others: list[GridColumn]) -> None:
         """Columns that do not fit go below, beside the keys again, so that no number is ever cut."""

@@ -8,20 +8,22 @@ from vac_verifier.values import describe, plain, shorten
 
 _ROWS = 30
 _DIGITS = 5
-_DECIMAL = re.compile(r"-?[0-9]+(\.[0-9]+)?")
+DECIMAL = re.compile(r"-?[0-9]+(\.[0-9]+)?")
 
 
 def show_table(screen: Screen, name: str, report: Report, *, everything: bool) -> None:
-    ledger, lineage = report.ledger.tables[name], report.lineage.get(name, {})
-    counts = f"{ledger.included:,} of {ledger.observed:,} rows included, {ledger.excluded:,} excluded"
-    screen.heading("Table", f"{name}: {counts}")
-    rows, groups = report.tables.get(name, []), ledger.groups
+    ledger, lineage = report.ledger.tables.get(name), report.lineage.get(name, {})
+    counts = (
+        f": {ledger.included:,} of {ledger.observed:,} rows included, {ledger.excluded:,} excluded" if ledger else ""
+    )
+    screen.heading("Table", name + counts)
+    rows, groups = report.tables.get(name, []), ledger.groups if ledger else []
     # However long the table, an outage is never among the rows that are left out.
-    shown = [at for at in range(len(rows)) if everything or at < _ROWS or (groups and _is_outage(groups[at]))]
+    shown = [at for at in range(len(rows)) if everything or at < _ROWS or (groups and is_outage(groups[at]))]
     steps = [*{(step.kind, step.owner, step.name): step for each in lineage.values() for step in each}.values()]
     formulas = {step.name: step.text for step in steps if (step.kind, step.owner) == ("formula", name)}
     if groups and not groups[0].key:
-        cells = [_brief(rows[0][column], everything=everything) for column in formulas]
+        cells = [brief(rows[0][column], everything=everything) for column in formulas]
         screen.grid(
             [],
             [
@@ -31,6 +33,9 @@ def show_table(screen: Screen, name: str, report: Report, *, everything: bool) -
             ],
         )
         steps = [step for step in steps if (step.kind, step.owner) != ("formula", name)]
+    elif len(rows) == 1 and not groups:
+        cells = [brief(value, everything=everything) for value in rows[0].values()]
+        screen.grid([], [GridColumn("", [*rows[0]]), GridColumn("", cells, right=True)])
     elif rows:
         keys = list(groups[0].key) if groups else list(rows[0])[:1]
         columns = {c: _column(c, [rows[at][c] for at in shown], everything=everything or c in keys) for c in rows[0]}
@@ -38,21 +43,21 @@ def show_table(screen: Screen, name: str, report: Report, *, everything: bool) -
         screen.grid([columns[key] for key in keys], [*(columns[c] for c in columns if c not in keys), *counted])
     if len(shown) < len(rows):
         screen.line(f"… and {len(rows) - len(shown):,} more rows: add --all", "dim")
-    for group in filter(_is_outage, groups):
+    for group in filter(is_outage, groups):
         _show_outage(screen, group)
     _show_derivation(screen, name, steps, report, everything=everything)
 
 
-def _is_outage(group: GroupLedger) -> bool:
+def is_outage(group: GroupLedger) -> bool:
     return group.latest is not None and not group.latest.qualifies
 
 
-def _brief(value: Scalar, *, everything: bool) -> str:
+def brief(value: Scalar, *, everything: bool) -> str:
     """Digits are cut, not rounded, and `…` says so: every digit shown is true."""
     text = "—" if value is None else plain(value)
     if everything:
         return text
-    if _DECIMAL.fullmatch(text) and "." in text:
+    if DECIMAL.fullmatch(text) and "." in text:
         keep = max(
             len(text) - len(text.lstrip("-0.")) + _DIGITS + 1 - text.lstrip("-").startswith("0"), text.index(".") + 3
         )
@@ -61,8 +66,8 @@ def _brief(value: Scalar, *, everything: bool) -> str:
 
 
 def _column(name: str, values: list[Scalar], *, everything: bool) -> GridColumn:
-    numeric = all(value is None or _DECIMAL.fullmatch(plain(value)) for value in values)
-    return GridColumn(name, [shorten(_brief(value, everything=everything), 200) for value in values], right=numeric)
+    numeric = all(value is None or DECIMAL.fullmatch(plain(value)) for value in values)
+    return GridColumn(name, [shorten(brief(value, everything=everything), 200) for value in values], right=numeric)
 
 
 def _denominators(groups: list[GroupLedger]) -> list[GridColumn]:
@@ -70,8 +75,8 @@ def _denominators(groups: list[GroupLedger]) -> list[GridColumn]:
         GridColumn("included", [f"{group.included:,}" for group in groups], right=True),
         GridColumn("excluded", [f"{group.excluded:,}" for group in groups], right=True),
     ]
-    if any(map(_is_outage, groups)):
-        columns.append(GridColumn("latest", ["OUTAGE" * _is_outage(group) for group in groups], style="bold yellow"))
+    if any(map(is_outage, groups)):
+        columns.append(GridColumn("latest", ["OUTAGE" * is_outage(group) for group in groups], style="bold yellow"))
     return columns
 
 

@@ -8,12 +8,13 @@ from vac_verifier.report import Kind
 
 _CODES: dict[Kind, str] = {
     "contradicted": "digest-mismatch result-mismatch ledger-mismatch surface-mismatch requirement-failed "
-    "duplicate-row population-excess",
+    "duplicate-row population-excess assumption-falsified history-rewritten probe-tampered",
     "incomplete": "missing-file population-short null-value lookup-failed order-tie surface-missing "
-    "unbound-number draft-incomplete",
-    "malformed": "container-invalid manifest-invalid recipe-invalid row-invalid unlisted-file unsafe-path limit-exceeded",
-    "stale": "bundle-outdated",
-    "untrusted": "method-changed",
+    "unbound-number draft-incomplete assumption-unbound probe-dead probe-missing",
+    "stale": "assumption-expired probe-unavailable bundle-outdated",
+    "malformed": "container-invalid manifest-invalid recipe-invalid row-invalid unlisted-file unsafe-path "
+    "limit-exceeded secret-found",
+    "untrusted": "signature-invalid signer-unknown method-changed",
 }
 KINDS: dict[str, Kind] = {code: kind for kind, codes in _CODES.items() for code in codes.split()}
 
@@ -164,5 +165,30 @@ SITES: dict[str, tuple[str, str, str]] = {
     "csv-time-ambiguous": ("row-invalid", "PUB-11", "Set the source's `time_format`."),
     "bundle-out-of-date": ("bundle-outdated", "PUB-12", "Run `vac bundle` without `--check`."),
     "csv-title-ambiguous": ("row-invalid", "PUB-13", "Move the header to the top, or set the source's `title_rows` to the number of lines above it."),
+    "envelope-malformed": ("signature-invalid", "SIG-1", "Delete vac.sig.json, and run `vac sign` again."),
+    "key-low-order": ("signature-invalid", "SIG-2", "Sign with a key made by `ssh-keygen -t ed25519`."),
+    "signature-wrong": ("signature-invalid", "SIG-3", "Do not rely on this bundle. Fetch it again, or ask its publisher to sign it again."),
+    "statement-other-bundle": ("signature-invalid", "SIG-4", "The bundle changed after it was signed, or the signature is from another. Ask its publisher."),
+    "signature-absent": ("signer-unknown", "SIG-5", "Ask its publisher to run `vac sign`."),
+    "signer-not-listed": ("signer-unknown", "SIG-6", "Add the key to your list only if you know from elsewhere whose it is."),
+    "assumption-bare": ("assumption-unbound", "ASM-1", "Give it a `probe`, or say in `unbound` why no command can falsify it."),
+    "record-malformed": ("probe-missing", "ASM-2", "Do not edit vac.probes.json: run `vac probe`, and bundle again."),
+    "record-absent": ("probe-missing", "ASM-3", "Run `vac probe`, and bundle again."),
+    "record-void": ("probe-missing", "ASM-4", "Run `vac probe`, and bundle again."),
+    "probe-output-differs": ("assumption-falsified", "ASM-5", "The premise no longer holds. Mend what changed, or the assumption and the claim that rests on it."),
+    "control-failed": ("probe-dead", "ASM-6", "Mend the control: it must exit 0, and print what the probe would if the premise were false."),
+    "control-blind": ("probe-dead", "ASM-7", "Make the control a case in which the premise is false, and the probe see that."),
+    "record-in-future": ("probe-missing", "ASM-8", "Check both clocks, and `--at`. If the publisher's was wrong, it must probe and bundle again."),
+    "record-expired": ("assumption-expired", "ASM-9", "The publisher must run `vac probe` and bundle again. `--at TIME` gives the verdict as of a date."),
+    "probe-not-run": ("probe-unavailable", "PUB-19", "Try again. If its exit status is its answer, make it print that and exit 0."),
+    "probe-altered-file": ("probe-tampered", "PUB-20", "Restore the file, and change the probe so that it only reads."),
+    "protected-differs": ("probe-tampered", "PUB-21", "Check out the version that was bundled, or give no folder."),
+    "earlier-refused": ("history-rewritten", "HIS-1", "Give an earlier bundle that verifies."),
+    "earlier-other-method": ("history-rewritten", "HIS-2", "`vac diff OLD NEW` shows what changed in the method."),
+    "history-keyless": ("history-rewritten", "HIS-3", "Give the source a `key`."),
+    "history-unreadable": ("history-rewritten", "HIS-4", "Mend the source first."),
+    "row-dropped": ("history-rewritten", "HIS-5", "Put the row back. A run that should not count is excluded by a rule, and not deleted."),
+    "row-changed": ("history-rewritten", "HIS-6", "Put the earlier values back, and add the correction as a new row."),
+    "secret-in-file": ("secret-found", "PUB-18", "Revoke and remove it, or name the file in `claim.not_secret`."),
 }
 # fmt: on

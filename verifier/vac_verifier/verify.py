@@ -1,6 +1,7 @@
 """Verification. The numbered steps are those of SPEC.md, section 2."""
 
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -9,30 +10,34 @@ from vac_verifier.bundle.container import open_container
 from vac_verifier.bundle.evidence import Evidence
 from vac_verifier.bundle.manifest import Manifest, check_finished, digest_id, method_id, parse_manifest, read_manifest
 from vac_verifier.checks.artifacts import check_artifacts_used
+from vac_verifier.checks.assumptions import check_assumptions
 from vac_verifier.checks.claim import ClaimCheck
 from vac_verifier.checks.comparator import Comparator
+from vac_verifier.checks.continuity import check_continuity
 from vac_verifier.checks.results import check_column_types, check_results
+from vac_verifier.checks.signature import Signer, check_signatures, name_signer
 from vac_verifier.checks.surfaces import plan_surfaces
 from vac_verifier.checks.templates import Values
 from vac_verifier.derive.derivation import derive
 from vac_verifier.derive.lineage import Lineage
 from vac_verifier.derive.plan import Plan, make_plan
+from vac_verifier.examined import Examined
 from vac_verifier.frame import Frame
 from vac_verifier.refusals import Findings, Refused
 from vac_verifier.report import Report
 
 
-@dataclass(frozen=True)
-class Examined:
-    """A report, and what it was made from, as far as the steps got."""
+@dataclass(frozen=True, kw_only=True)
+class Demands:
+    """What the reader brings. With no `now`, the dates of probes are not judged."""
 
-    report: Report
-    manifest: Manifest | None = None
-    plan: Plan | None = None
-    frames: dict[str, Frame] = field(default_factory=dict)
+    now: int | None
+    method: str | None = None
+    signers: Sequence[Signer] | None = None
+    since: Examined | None = None
 
 
-def examine(path: Path, *, method: str | None = None, budget: Budget, progress: Progress | None = None) -> Examined:
+def examine(path: Path, demands: Demands, budget: Budget, progress: Progress | None = None) -> Examined:
     """Raises OSError if the path cannot be read, which says nothing about a bundle."""
     meter, findings = Meter(budget, progress), Findings(budget.refusals)
     report: dict[str, Any] = {}
@@ -40,12 +45,14 @@ def examine(path: Path, *, method: str | None = None, budget: Budget, progress: 
     try:
         # 1. List the container: safe paths, and regular files only.
         with open_container(path, meter, findings) as container:
-            # 2. Read the manifest, in its one spelling.
+            # 2. Read the manifest, in its one spelling, and check every signature on it.
             data = read_manifest(container)
             report["bundle"] = digest_id(data)
             manifest = parse_manifest(data)
             report.update(format=manifest.format, artifacts=manifest.artifacts)
             check_finished(manifest.model_dump(include={"claim", "method"}, exclude_defaults=True), findings)
+            with findings.attempt():
+                report["signatures"] = check_signatures(container, report["bundle"])
 
             # 3. The container holds nothing that the manifest does not list.
             evidence = Evidence(container, manifest.artifacts)
@@ -53,16 +60,33 @@ def examine(path: Path, *, method: str | None = None, budget: Budget, progress: 
 
             plan, frames = _derive_and_compare(manifest, evidence, report, findings)
 
-            # 10. Hash every file that no step has read.
+            # 9. Every assumption is bound to a probe whose record holds, or says why it is not.
+            with findings.attempt():
+                report["assumptions"] = check_assumptions(manifest, evidence, demands.now, findings)
+
+            # 10. Every artifact has a use. Hash those that no step has read.
+            if frames.keys() >= manifest.method.sources.keys():
+                check_artifacts_used(manifest, evidence, findings)
+            else:
+                findings.not_run("the search for pinned files that nothing reads")
             evidence.check_remaining(findings)
     except Refused as refused:
         findings.record(refused)
         findings.not_run("every later step")
 
     # 11. The reader's demands. One that cannot be evaluated is not met.
-    if method is not None and report.get("method") != method:
-        findings.add("method-differs", "method", f"The method id is {report.get('method', 'unknown')}, not {method}.")
-    return Examined(conclude(report, findings), manifest, plan, frames)
+    so_far = Examined(conclude(report, findings), manifest, plan, frames)
+    if demands.method is not None and so_far.report.method != demands.method:
+        message = f"The method id is {so_far.report.method or 'unknown'}, not {demands.method}."
+        findings.add("method-differs", "method", message)
+    if demands.signers is not None:
+        report["signer"] = name_signer(so_far.report.signatures, demands.signers, findings)
+    if demands.since is not None:
+        try:
+            report["history"] = check_continuity(so_far, demands.since, meter, findings)
+        except Refused as refused:
+            findings.record(refused)
+    return replace(so_far, report=conclude(report, findings))
 
 
 def _derive_and_compare(
@@ -99,12 +123,6 @@ def _derive_and_compare(
         report["claim"] = claim and claim.state(values, comparator.cells, findings)
     in_claim = [(slot.table, slot.column) for slot in claim.slots if slot.table] if claim else []
     report["lineage"] = Lineage(plan, meter).of_published(in_claim)
-
-    # 9. Every artifact has a use.
-    if derivation.frames.keys() >= manifest.method.sources.keys():
-        check_artifacts_used(manifest, evidence, findings)
-    else:
-        findings.not_run("the search for pinned files that nothing reads")
     return plan, derivation.frames
 
 
@@ -115,6 +133,8 @@ def conclude(report: dict[str, Any], findings: Findings) -> Report:
         always.append(f"Pinned values are declared, not verified: {', '.join(values)}.")
     if (claim := report.get("claim")) and claim.replay:
         always.append("The replay commands were not run.")
+    if report.get("signatures") and not report.get("signer"):
+        always.append("Who signed it: a signature is intact, but no list of trusted signers names its key.")
     return Report(
         verdict="refused" if findings else "verified",
         refusals=[refused.refusal for refused in findings.refused.values()],

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 
 from vac_verifier.budget import Limit, Meter
 from vac_verifier.bundle.container import Container
-from vac_verifier.bundle.paths import ATTRIBUTES, ATTRIBUTES_TEXT, EVIDENCE, MANIFEST, litter_hint
+from vac_verifier.bundle.paths import ATTRIBUTES, ATTRIBUTES_TEXT, EVIDENCE, MANIFEST, SIGNATURES, litter_hint
 from vac_verifier.refusals import Findings, OverBudget, Refused
 from vac_verifier.report import Artifact
 
@@ -33,7 +33,7 @@ class Evidence:
         self._hashed: set[str] = set()
 
     def check_closure(self, findings: Findings) -> None:
-        listed = {MANIFEST, ATTRIBUTES, *(artifact.path for artifact in self.artifacts.values())}
+        listed = {MANIFEST, ATTRIBUTES, SIGNATURES, *(artifact.path for artifact in self.artifacts.values())}
         for path in sorted(self._container.files.keys() - listed):
             findings.add("file-unlisted", path, "The manifest does not list this file.", litter_hint(path))
 

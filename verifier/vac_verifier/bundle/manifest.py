@@ -125,16 +125,25 @@ def method_id(manifest: Manifest, placeholders: list[str]) -> str:
     """Stays the same for new data and new prose, and for nothing else."""
     method = manifest.method.model_dump(exclude_defaults=True)
     rules = [rule for table in method["tables"].values() for rule in table.get("exclude", {}).values()]
-    for part in (*method["sources"].values(), *method.get("surfaces", []), *rules):
+    for part in (
+        *method["sources"].values(),
+        *method.get("surfaces", []),
+        *method.get("assumptions", {}).values(),
+        *rules,
+    ):
         for about_files in ("files", "dialects"):
             part.pop(about_files, None)
-        for prose in part.keys() & {"reason", "absent", "partial"}:
+        for prose in part.keys() & {"reason", "absent", "partial", "statement", "unbound"}:
             part[prose] = True
-    protected = {EVIDENCE + path for path in manifest.claim.protected}
     covered = {
         "format": manifest.format,
         "method": method,
         "placeholders": sorted(set(placeholders)),
-        "protected": [[a.path, a.sha256] for a in manifest.artifacts if a.path in protected],
+        "protected": protected_digests(manifest),
     }
     return digest_id(encode_canonical_json(covered))
+
+
+def protected_digests(manifest: Manifest) -> list[list[str]]:
+    protected = {EVIDENCE + path for path in manifest.claim.protected}
+    return [[artifact.path, artifact.sha256] for artifact in manifest.artifacts if artifact.path in protected]

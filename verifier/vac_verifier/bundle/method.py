@@ -17,6 +17,8 @@ def _not_blank(text: str) -> str:
     return text
 
 
+LONGEST_TTL = 3660 * 86_400
+
 Name = Annotated[str, Field(pattern=r"^[A-Za-z_][A-Za-z0-9_]*$", max_length=100)]
 Title = Annotated[str, Field(pattern=r"^[A-Za-z_][A-Za-z0-9_-]*$", max_length=100)]
 Prose = Annotated[str, AfterValidator(_not_blank)]
@@ -235,6 +237,30 @@ class SummarySurface(Part):
     partial: Prose | None = None
 
 
+class Probe(Part):
+    """A command that would falsify an assumption, and a known positive that shows it could. Times are in seconds."""
+
+    run: list[str] = Field(min_length=1)
+    expect: str
+    control: list[str] = Field(min_length=1)
+    ttl: int = Field(ge=1, le=LONGEST_TTL)
+    timeout: int = Field(default=60, ge=1, le=LONGEST_TTL)
+
+
+class Assumption(Part):
+    """A premise, with its probe or the reason why it has none."""
+
+    statement: Prose
+    probe: Probe | None = None
+    unbound: Prose | None = None
+
+    @model_validator(mode="after")
+    def _is_not_both(self) -> Self:
+        if self.probe and self.unbound:
+            raise ValueError("an assumption has `probe` or `unbound`, not both")
+        return self
+
+
 class Method(Part):
     """Everything that decides the results, other than the rows."""
 
@@ -243,3 +269,4 @@ class Method(Part):
     tables: dict[Title, Table] = Field(min_length=1)
     publish: list[Title] = Field(min_length=1)
     surfaces: list[TextSurface | SummarySurface] = []
+    assumptions: dict[Title, Assumption] = {}

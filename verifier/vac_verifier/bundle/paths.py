@@ -7,7 +7,10 @@ from collections.abc import Iterable
 from vac_verifier.refusals import Findings, Refused
 
 MANIFEST = "vac.json"
+SIGNATURES = "vac.sig.json"
 EVIDENCE = "evidence/"
+PROBE_RECORD = "vac.probes.json"
+"""A project path: in a bundle it lies under `evidence/`."""
 ATTRIBUTES = ".gitattributes"
 ATTRIBUTES_TEXT = b"* -text\n"
 LITTER = re.compile(r"\.DS_Store|Thumbs\.db|desktop\.ini|__MACOSX|__pycache__|\._.*|~\$.*|\.~lock\..*#")

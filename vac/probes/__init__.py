@@ -1,0 +1,1 @@
+"""Running probes. Only `vac probe` does."""
