@@ -1,6 +1,6 @@
 """The rows of one source or table."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, reduce
 
@@ -39,6 +39,14 @@ class Frame:
     def counted(self) -> Array:
         """True of each row that no rule marks."""
         return pc.invert(reduce(pc.or_, self.marks.values())) if self.marks else pa.repeat(True, self.size)
+
+    def unmarked(self, names: Iterable[str]) -> "Frame":
+        """The rows that no rule marks, with their key and these columns."""
+        if not self.counted.false_count:
+            return self
+        rows = true_rows(self.counted)
+        columns = {name: self.columns[name].filter(self.counted) for name in {*self.key, *names}}
+        return Frame(len(rows), columns, self.key, lambda row: self.place(rows[row].as_py()))
 
     def pick(self, names: Sequence[str], rows: Array | None = None) -> list[Column]:
         return [self.columns[name] if rows is None else self.columns[name].take(rows) for name in names]

@@ -91,15 +91,16 @@ class _Clauses:
                 self._findings.add("null-in-exclusion", f"{self._where}.exclude.{rule}", message)
         return rows
 
-    def require(self, rows: Frame) -> None:
+    def require(self, frame: Frame) -> None:
         for rule, node in self._plan.require.items():
             where = f"{self._where}.require.{rule}"
+            rows = frame.unmarked(part.value for part in node.walk() if part.op == "column")
             verdict = self._condition(node, rows, where)
-            for row in self._offenders(rows, pc.and_(rows.counted, verdict.is_null())):
+            for row in self._offenders(rows, verdict.is_null()):
                 self._findings.add(
                     "null-in-requirement", where, f"A null keeps `{formula(node)}` from being decided for {row}."
                 )
-            for row in self._offenders(rows, pc.and_not(rows.counted, verdict.fill_null(True))):
+            for row in self._offenders(rows, pc.invert(verdict.fill_null(True))):
                 self._findings.add("requirement-false", where, f"`{formula(node)}` is false for {row}.")
 
     def aggregate(self, rows: Frame, groups: Distinct, by: list[str]) -> Frame:
