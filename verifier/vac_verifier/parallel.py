@@ -23,9 +23,19 @@ def in_order(work: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
         return
     pending: deque[Future[R]] = deque()
     with ThreadPoolExecutor(threads) as pool:
-        for item in chain(first, items):
-            pending.append(pool.submit(work, item))
+        for future in _submitted(pool, work, chain(first, items)):
+            pending.append(future)
             if len(pending) > 2 * threads:
                 yield pending.popleft().result()
         while pending:
             yield pending.popleft().result()
+
+
+def _submitted(pool: ThreadPoolExecutor, work: Callable[[T], R], items: Iterable[T]) -> Iterator[Future[R]]:
+    """An error in making an item waits its turn, behind the results before it."""
+    try:
+        yield from (pool.submit(work, item) for item in items)
+    except Exception as error:  # noqa: BLE001
+        failed: Future[R] = Future()
+        failed.set_exception(error)
+        yield failed
