@@ -19,6 +19,7 @@ from vac_verifier.frame import Frame
 from vac_verifier.values import Number, Value
 
 _NAMED_FAULTS = 1000
+_SHARES: dict[str, Number] = {"min": 0, "max": 1, "median": Fraction(1, 2)}
 
 
 class Groups:
@@ -89,7 +90,7 @@ class Groups:
                 tally(ids.take(distinct([Column("int", ids), column], len(ids)).examples), self._count).to_pylist()
             )
         if op in ("min", "max", "median", "quantile"):
-            share = node.args[1].value if op == "quantile" else {"min": 0, "max": 1, "median": Fraction(1, 2)}[op]
+            share = node.args[1].value if op == "quantile" else _SHARES[op]
             return _quantiles(column, ids, sizes, share, arithmetic)
 
         def sums(power: int) -> list[Number]:

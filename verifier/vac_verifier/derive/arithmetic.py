@@ -48,7 +48,7 @@ class Arithmetic:
         return self.bounded(exact(_RESULT.ln(rounded(number, _ARGUMENT)))) if number > 0 else None
 
     def exp(self, number: Number) -> Number:
-        self._meter.check("exp", math.ceil(abs(number)), self._where)
+        self._meter.check("exp", math.ceil(max(number, -number)), self._where)
         return self.bounded(exact(_RESULT.exp(rounded(number, _ARGUMENT))))
 
     def comb(self, n: Number, k: Number) -> Number | None:

@@ -5,7 +5,7 @@ import operator
 from collections.abc import Callable
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -108,7 +108,8 @@ class _Compiler:
         self.scans_text += any(arg.type == "text" for arg in node.args)
         args = list(map(self.compile, node.args))
         if node.op in _LAZY:
-            return _LAZY[node.op](*args)
+            lazy: _Function = _LAZY[node.op](*args)
+            return lazy
         return _strict(_PURE.get(node.op) or getattr(self._arithmetic, node.op), *args)
 
     def _input(self, node: Node) -> Column | None:
@@ -174,7 +175,7 @@ def _decided(value: Value) -> bool:
     return bool(value)
 
 
-_LAZY: dict[str, Callable[..., _Function]] = {
+_LAZY: dict[str, Any] = {
     "and": lambda *args: lambda values: all(_decided(arg(values)) for arg in args),
     "or": lambda *args: lambda values: any(_decided(arg(values)) for arg in args),
     "not": lambda arg: lambda values: not _decided(arg(values)),
