@@ -18,6 +18,8 @@ Value = Any
 
 SAFE_INTEGER = 2**53
 NANOSECONDS = 10**9
+TIMES = range(-62_135_596_800 * NANOSECONDS, 253_402_300_800 * NANOSECONDS)
+"""The years 1 to 9999."""
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _WRITTEN = Context(prec=17)
 _TIME = re.compile(

@@ -3,16 +3,16 @@
 import math
 import re
 from collections.abc import Callable
-from datetime import date, datetime, time
+from datetime import datetime
 from decimal import Decimal
-from typing import Any
+from typing import Any, NamedTuple
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from vac_verifier.bundle.method import Dialect, SourceColumn
 from vac_verifier.column import Array, Column
-from vac_verifier.values import SAFE_INTEGER, Value, exact, instant, plain, quote, read_time, shorten
+from vac_verifier.values import SAFE_INTEGER, TIMES, Value, exact, instant, plain, quote, read_time, shorten, write
 
 ARROW_FROM_ROWS = 256
 PADDING = " \t\u00a0"
@@ -20,6 +20,11 @@ _NUMERAL = r"[+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?"
 _PLAIN_TIME = r"^[0-9]{4}-[0-9]{2}-[0-9]{2}[T ][0-9]{2}:[0-9]{2}:[0-9]{2}(\.[0-9]{1,9})?(Z|[+-][0-9]{2}:[0-9]{2})$"
 _TOKENS = {"nan": "NaN", "inf": "Infinity", "-inf": "-Infinity"}
 _LONGEST_NUMERAL = 4000
+_TICKS = {"ns": 1, "us": 10**3, "ms": 10**6, "s": 10**9, "day": 86_400 * 10**9}
+
+
+class _Moment(NamedTuple):
+    nanoseconds: int
 
 
 class Invalid(Exception):
@@ -120,8 +125,8 @@ class CellReader:
             return raw + 0.0
         if self._type == "int" and isinstance(raw, float) and raw.is_integer():
             return exact(raw)
-        if self._type == "time" and isinstance(raw, date):
-            return instant(raw if isinstance(raw, datetime) else datetime.combine(raw, time()))
+        if self._type == "time" and isinstance(raw, _Moment) and raw.nanoseconds in TIMES:
+            return raw.nanoseconds
         return self._wrong_type(raw)
 
     def _wrong_type(self, raw: Any) -> Value:
@@ -144,7 +149,7 @@ class CellReader:
         except (Invalid, pa.ArrowInvalid):
             pass
         values = []
-        for row, item in enumerate(raw if isinstance(raw, list) else _as_list(raw)):
+        for row, item in enumerate(raw if isinstance(raw, list) else as_list(raw)):
             try:
                 values.append(self.one(item))
             except Invalid as invalid:
@@ -154,8 +159,8 @@ class CellReader:
 
     def _whole(self, array: Array) -> Column | None:
         """None, or an error, sends the array down the slow road, which finds the rows at fault."""
-        type_, is_text = self._spec.value_type, _is_text(array.type)
-        if self._type == "present" and not is_text:
+        type_, of_text = self._spec.value_type, is_text(array.type)
+        if self._type == "present" and not of_text:
             return None if self._nulls else Column("bool", array.is_valid())
         if array.null_count:
             self.one(None)
@@ -163,7 +168,7 @@ class CellReader:
             return Column.of(type_, [self.one(None)]).take(pa.repeat(0, len(array)))
         data = self._machine_values(array) if self._type != "present" else None
         if data is None:
-            return self._per_distinct_text(array) if is_text else None
+            return self._per_distinct_text(array) if of_text else None
         if not self._unbounded:
             probes = pc.unique(data) if self._allowed is not None else pa.array(pc.min_max(data).values(), data.type)
             for value in probes.drop_null().to_pylist():
@@ -192,15 +197,16 @@ class CellReader:
 
     def _per_distinct_text(self, array: Array) -> Column:
         places, texts = _distinct_texts(array)
+        null = self.one(None) if places.null_count else None
         if self._type == "text" and self._unbounded and self._map is None and not self._nulls:
             padded = self._textual and not _all_match(texts, f"(?s)^[^{PADDING}](.*[^{PADDING}])?$")
             if not padded:
-                return Column("text", places, texts.cast(pa.large_string()))
-        values = [*map(self.one, texts.to_pylist()), self.one(None) if places.null_count else None]
+                return Column("text", places, texts)
+        values = [*map(self.one, texts.to_pylist()), null]
         return Column.of(self._spec.value_type, values).take(places.fill_null(len(texts)))
 
 
-def _is_text(kind: pa.DataType) -> bool:
+def is_text(kind: pa.DataType) -> bool:
     kind = kind.value_type if pa.types.is_dictionary(kind) else kind
     return bool(pa.types.is_string(kind) or pa.types.is_large_string(kind) or pa.types.is_string_view(kind))
 
@@ -208,7 +214,7 @@ def _is_text(kind: pa.DataType) -> bool:
 def _distinct_texts(array: Array) -> tuple[Array, Array]:
     if not pa.types.is_dictionary(array.type):
         encoded = array.dictionary_encode()
-        return encoded.indices, encoded.dictionary
+        return encoded.indices, encoded.dictionary.cast(pa.large_string())
     # A dictionary from a file may repeat a value, or hold one that no row has.
     used = array.indices.dictionary_encode()
     places, texts = _distinct_texts(array.dictionary.take(used.dictionary))
@@ -235,17 +241,19 @@ def _as_array(values: list[Any]) -> Array | None:
         return None
 
 
-def _as_list(array: Array) -> list[Any]:
-    """Python values, without expanding what repeats or what no column could hold."""
-    if pa.types.is_dictionary(array.type):
-        pool = array.dictionary.to_pylist()
+def as_list(array: Array) -> list[Any]:
+    """Python values, without expanding what repeats. What no column could hold is only its type."""
+    kind = array.type
+    if pa.types.is_dictionary(kind):
+        pool = as_list(array.dictionary)
         return [None if place is None else pool[place] for place in array.indices.to_pylist()]
-    try:
-        if not pa.types.is_nested(array.type):
-            return list(array.to_pylist())
-    except (ValueError, OverflowError, KeyError):
-        pass
-    return [array.type if valid else None for valid in array.is_valid().to_pylist()]
+    # A `datetime` has no nanoseconds, and its zone would come from this machine.
+    if pa.types.is_timestamp(kind) or pa.types.is_date(kind):
+        tick = _TICKS[getattr(kind, "unit", "day" if kind.bit_width == 32 else "ms")]
+        return [None if n is None else _Moment(n * tick) for n in array.view(f"int{kind.bit_width}").to_pylist()]
+    if pa.types.is_nested(kind) or pa.types.is_temporal(kind):
+        return [kind if valid else None for valid in array.is_valid().to_pylist()]
+    return list(array.to_pylist())
 
 
 def _shown(raw: Any) -> str:
@@ -253,6 +261,8 @@ def _shown(raw: Any) -> str:
         return f"the text {quote(raw)}"
     if isinstance(raw, list | dict):
         return "an array" if isinstance(raw, list) else "a map"
+    if isinstance(raw, _Moment):
+        return str(write(raw.nanoseconds, "time")) if raw.nanoseconds in TIMES else "outside the years 1 to 9999"
     if isinstance(raw, pa.DataType):
         return "an array or a map" if pa.types.is_nested(raw) else f"a {raw}"
     return shorten(plain(raw) if isinstance(raw, bool) else str(raw).removesuffix(".0"))

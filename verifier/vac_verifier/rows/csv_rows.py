@@ -83,7 +83,7 @@ class _Reader:
             }
 
     def _check(self, chunk: bytes, line: int) -> None:
-        check_utf8(chunk, self._name, line)
+        check_utf8(chunk, self._name, line, cr_ends_line=True)
         if b'"' in chunk and (sound := self._sound.match(chunk)) and sound.end() < len(chunk):
             where = f"{self._name}:{line + _count_lines(chunk[: sound.end() + 1]) - 1}"
             raise Refused("csv-quoting", where, "A double quote is not closed, or does not enclose a whole cell.")

@@ -18,6 +18,8 @@ ARROW_FROM_BYTES = 64 * 1024
 _SAMPLED_LINES = 8
 # Arrow gives every object a slot for every field, so a wide schema multiplies memory.
 _MOST_FIELDS = 100
+# Only jiter refuses an integer part of over 4,300 characters. One that long fills a stretch of half the length.
+_STRETCH = 2150
 
 
 def read_json(file: Input, _: Wanted) -> Iterator[Task]:
@@ -66,6 +68,8 @@ def _by_arrow(chunk: bytes, lines: int, wanted: Wanted) -> pa.Table | None:
     # With `}` before each line end and `{` after it, no value spans lines, so rows = lines means one a line.
     joint = b"}\r\n{" if chunk.endswith(b"\r\n") else b"}\n{"
     if not chunk.startswith(b"{") or chunk.count(joint) != lines - 1:
+        return None
+    if any(chunk[start : start + _STRETCH].isdigit() for start in range(0, len(chunk), _STRETCH)):
         return None
     try:
         samples = [strict_json.parse(line, allow_nan=False) for line in _first_lines(chunk)]

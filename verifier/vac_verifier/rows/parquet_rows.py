@@ -2,12 +2,15 @@
 
 from collections.abc import Iterable, Iterator
 from functools import partial
+from itertools import islice, repeat
+from typing import Any
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from vac_verifier.bundle.evidence import joined
 from vac_verifier.refusals import Findings, Refused
+from vac_verifier.rows.cells import as_list, is_text
 from vac_verifier.rows.reading import Input, Records, Task, Wanted
 from vac_verifier.values import quote
 
@@ -23,13 +26,14 @@ def read_parquet(file: Input, wanted: Wanted) -> Iterator[Task]:
         for table in _tables(data, file, wanted):
             table.validate(full=True)
             file.meter.charge("bytes_read", table.nbytes, file.name)
-            if wanted.flat and not any(_has_map(field.type) for field in table.schema):
+            if wanted.flat and all(map(_is_plain, table.schema.types)):
                 yield partial(_ready, Records(table))
             else:
                 expanded = sum(_expanded(chunk) for column in table.columns for chunk in column.chunks)
                 file.meter.check("document_bytes", expanded, file.name)
                 file.meter.charge("bytes_read", expanded, file.name)
-                yield partial(_ready, Records(table.to_pylist(maps_as_pydicts="strict")))
+                documents = _documents(table.to_struct_array().chunk(0)) if table.num_columns else [{}] * len(table)
+                yield partial(_ready, Records(documents))
     except (pa.ArrowException, OSError, ValueError, OverflowError, KeyError) as error:
         raise Refused("parquet-damaged", file.name, f"The file cannot be read as Parquet: {error}") from error
 
@@ -74,8 +78,37 @@ def _check_names(fields: Iterable[pa.Field], where: str) -> None:
         _check_names(map(field.type.field, range(field.type.num_fields)), where)
 
 
-def _has_map(kind: pa.DataType) -> bool:
-    return bool(pa.types.is_map(kind) or (pa.types.is_struct(kind) and any(_has_map(field.type) for field in kind)))
+def _is_plain(kind: pa.DataType) -> bool:
+    """Whether keys can select from it only through structs."""
+    if pa.types.is_struct(kind):
+        return all(_is_plain(field.type) for field in kind)
+    return not (pa.types.is_map(kind) or isinstance(kind, pa.BaseExtensionType))
+
+
+def _documents(array: pa.Array) -> list[Any]:
+    """Maps and arrays, as JSON would give them. A map whose keys are not text is only a value."""
+    kind = array.type
+    if isinstance(array, pa.ExtensionArray):
+        return _documents(array.storage)
+    values: Iterable[Any]
+    if pa.types.is_struct(kind):
+        values = map(dict, map(zip, repeat(kind.names), zip(*map(_documents, array.flatten()), strict=True)))
+    elif pa.types.is_map(kind) and is_text(kind.key_type):
+        entries = _documents(array.view(pa.list_(kind.field(0))))
+        values = (_as_map([tuple(entry.values()) for entry in each or ()]) for each in entries)
+    elif pa.types.is_nested(kind) and not pa.types.is_map(kind):
+        items = iter(_documents(array.flatten()))
+        values = (list(islice(items, size)) for size in pc.list_value_length(array).fill_null(0).to_pylist())
+    else:
+        return as_list(array)
+    nulls = array.is_null().to_pylist()
+    return [None if null else value for null, value in zip(nulls, values, strict=True)]
+
+
+def _as_map(entries: list[Any]) -> dict[str, Any]:
+    if len(members := dict(entries)) < len(entries):
+        raise ValueError("a map repeats a key")
+    return members
 
 
 def _expanded(array: pa.Array) -> int:

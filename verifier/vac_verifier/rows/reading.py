@@ -73,12 +73,13 @@ def as_utf8(file: Input) -> Iterator[bytes]:
         raise Refused("text-encoding", file.name, f"The file is not valid {encoding}.") from error
 
 
-def check_utf8(data: bytes, name: str, first_line: int) -> None:
+def check_utf8(data: bytes, name: str, first_line: int, *, cr_ends_line: bool = False) -> None:
     try:
         if not data.isascii():
             data.decode()
     except UnicodeDecodeError as error:
-        line = first_line + data.count(b"\n", 0, error.start)
+        before = data[: error.start + 1]
+        line = first_line + (len(before.splitlines()) - 1 if cr_ends_line else before.count(b"\n"))
         message = f"The file is not UTF-8: it has the byte 0x{data[error.start]:02X}."
         raise Refused("text-not-utf8", f"{name}:{line}", message) from error
 
