@@ -1,13 +1,16 @@
 """The worked examples under bundles/."""
 
 import json
+import os
+import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
 import vac
-from support import ROOT
+from support import ROOT, codes
 
 EXAMPLES = ROOT / "bundles"
 
@@ -32,6 +35,17 @@ def test_the_drift_board_has_one_outage_and_two_copies_of_its_floor(tmp_path):
     groups = report.ledger.tables["standings"].groups
     assert [group.key["model"] for group in groups if not group.latest.qualifies] == ["birch-pro"]
     assert {cell.file for cell in report.cells if cell.column == "floor"} == {"board.py", "index.html", "vac.json"}
+
+
+def test_a_third_cache_key_fails_the_probe_while_the_sentence_still_reads_true(tmp_path, monkeypatch):
+    monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
+    project = shutil.copytree(EXAMPLES / "cache-premise", tmp_path / "project")
+    assert vac.probe(project)
+    assert [each.status for each in vac.bundle(project, tmp_path / "out").assumptions] == ["attested", "unbound"]
+    cache = project / "cache.py"
+    cache.write_text(cache.read_text().replace('"model"]', '"model", "locale"]'))
+    assert codes(vac.probe(project)) == {"assumption-falsified"}
+    assert codes(vac.bundle(project, tmp_path / "out")) == {"assumption-falsified"}
 
 
 def test_agent_cost_includes_the_abandoned_runs(tmp_path):

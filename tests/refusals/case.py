@@ -87,7 +87,8 @@ def untouched(_folder):
 class Case:
     """`flaw` and `twin` each change a copy of the project's bundle, and return a path if they pack it elsewhere.
 
-    With `in_recipe` they change the project's folder, and the bundler is the judge.
+    With `in_recipe` they change the project's folder, and the bundler is the judge, unless `judge_with` names
+    another. An option that is a function is given a folder, and returns the path of what it wrote there.
     """
 
     site: str
@@ -100,6 +101,7 @@ class Case:
     options: dict = field(default_factory=dict)
     twin_options: dict = field(default_factory=dict)
     in_recipe: bool = False
+    judge_with: Callable | None = None
 
     @property
     def id(self):
@@ -113,6 +115,9 @@ class Case:
 
     def judge(self, folder, *, honest=False):
         path, options = self.write(folder, honest=honest), self.twin_options if honest else self.options
+        options = {name: value(folder / name) if callable(value) else value for name, value in options.items()}
+        if self.judge_with:
+            return self.judge_with(path)
         return vac.bundle(path, folder / "out", **options) if self.in_recipe else vac.verify(path, **options)
 
 

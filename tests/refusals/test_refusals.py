@@ -23,10 +23,10 @@ def test_each_case_has_an_id_of_its_own():
 @pytest.mark.parametrize(("code", "case"), CASES, ids=[case.id for _, case in CASES])
 def test_the_flaw_is_refused_and_its_twin_is_not(code, case, tmp_path):
     twin = case.judge(tmp_path / "honest", honest=True)
-    assert (twin.verdict, twin.refusals) == ("verified", [])
+    assert (bool(twin), twin.refusals) == (True, [])
 
     report = case.judge(tmp_path / "flawed")
-    assert report.verdict == "refused"
+    assert not report
     assert {refusal.site: refusal.code for refusal in report.refusals} == {case.site: code}, report.refusals
     assert all(refusal.where and refusal.message and refusal.hint for refusal in report.refusals)
     assert case.says in " ".join(f"{r.where} {r.message} {r.hint}" for r in report.refusals)

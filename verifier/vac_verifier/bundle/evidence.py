@@ -6,7 +6,15 @@ from contextlib import contextmanager
 
 from vac_verifier.budget import Limit, Meter
 from vac_verifier.bundle.container import Container
-from vac_verifier.bundle.paths import ATTRIBUTES, ATTRIBUTES_TEXT, EVIDENCE, MANIFEST, SIGNATURES, litter_hint
+from vac_verifier.bundle.paths import (
+    ATTRIBUTES,
+    ATTRIBUTES_TEXT,
+    EVIDENCE,
+    MANIFEST,
+    PROBE_RECORD,
+    SIGNATURES,
+    litter_hint,
+)
 from vac_verifier.refusals import Findings, OverBudget, Refused
 from vac_verifier.report import Artifact
 
@@ -29,6 +37,7 @@ class Evidence:
         self._container = container
         self.meter = container.meter
         self.artifacts = {artifact.path.removeprefix(EVIDENCE): artifact for artifact in artifacts}
+        self.readable = self.artifacts.keys() - {PROBE_RECORD}
         self.opened: set[str] = set()
         self._hashed: set[str] = set()
 

@@ -35,7 +35,9 @@ def matches(patterns: list[Pattern], paths: Collection[str], meter: Meter, where
         if glob.literal:
             selected: dict[str, Labels] = {pattern.glob: {}} if pattern.glob in paths else {}
         else:
-            meter.charge("steps", len(paths) * len(glob.segments), where)
+            meter.charge(
+                "steps", (len(paths) + sum(map(len, paths)) * len(pattern.glob) // 4096) * len(glob.segments), where
+            )
             selected = glob.select(paths)
         if not selected:
             raise Refused("glob-unmatched", where, f"Nothing matches `{pattern.glob}`.")

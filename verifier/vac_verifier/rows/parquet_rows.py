@@ -34,7 +34,7 @@ def read_parquet(file: Input, wanted: Wanted) -> Iterator[Task]:
                 file.meter.charge("bytes_read", expanded, file.name)
                 documents = _documents(table.to_struct_array().chunk(0)) if table.num_columns else [{}] * len(table)
                 yield partial(_ready, Records(documents))
-    except (pa.ArrowException, OSError, ValueError, OverflowError, KeyError) as error:
+    except (pa.ArrowException, OSError, ValueError, OverflowError, LookupError) as error:
         raise Refused("parquet-damaged", file.name, f"The file cannot be read as Parquet: {error}") from error
 
 
@@ -45,12 +45,15 @@ def _ready(records: Records, _: Findings) -> Records:
 def _tables(data: bytes, file: Input, wanted: Wanted) -> Iterator[pa.Table]:
     import pyarrow.parquet  # noqa: PLC0415 - slow to load, and most bundles hold none
 
-    reader = pyarrow.parquet.ParquetFile(pa.BufferReader(data))
+    reader = pyarrow.parquet.ParquetFile(pa.BufferReader(data), pre_buffer=True)
     _check_names(reader.schema_arrow, file.name)
     footer, names = reader.metadata, reader.schema_arrow.names
     names = [name for name in names if wanted.everything or name in wanted.names]
-    leaves = [index for index, path in enumerate(reader.reader.column_paths) if path[0] in names]
+    leaves = [index for index, path in enumerate(reader.reader.column_paths) if path[0] in names] or [0]
     file.meter.check("rows", footer.num_rows, file.name)
+    # `row_group().column()` aborts the process on a footer that contradicts itself. Asking for no rows raises
+    # instead. It takes at least one leaf, or Arrow divides by the size of the batch.
+    next(reader.reader.iter_batches(0, list(range(footer.num_row_groups)), leaves, use_threads=False), None)
     delta, smallest = set(), _BATCH_ROWS
     for index in leaves:
         file.meter.check("document_bytes", footer.schema.column(index).length * _BATCH_ROWS, file.name)

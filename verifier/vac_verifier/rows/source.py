@@ -41,7 +41,7 @@ def read_source(
     collector, inputs = _Collector(source, types, evidence.meter, where), Inputs(source, evidence.meter)
     try:
         with own.attempt():
-            for path, labels in matches(source.files, evidence.artifacts, evidence.meter, where).items():
+            for path, labels in matches(source.files, evidence.readable, evidence.meter, where).items():
                 with own.attempt():
                     held_back = own.fresh()
                     with evidence.open(path) as blocks, held_back.attempt():
