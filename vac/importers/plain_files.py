@@ -1,0 +1,205 @@
+"""Where the rows of a plain file are, and the raw values of their columns."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from itertools import chain
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from vac.bundler.csv_layout import settle_layout
+from vac.importers.folder import WHOLE, Folder, pieces
+from vac.importers.logged import as_map, numeral
+from vac.importers.spelling import path
+from vac.recipe import model as recipe
+from vac_verifier.bundle.method import Dialect, Source, SourceColumn, Step
+from vac_verifier.refusals import Findings, Refused
+from vac_verifier.rows.csv_rows import read_csv
+from vac_verifier.rows.reading import Input, Wanted
+from vac_verifier.rows.walk import walk
+
+KeyPath = tuple[str, ...]
+UNSETTLED = recipe.Source(files=["*"], key=[])
+_MOST_COLUMNS = 200
+_DEEPEST = 3
+_MOST_TITLE_ROWS = 20
+_HEAD = 1 << 16
+
+
+@dataclass
+class Rows:
+    """One file's rows. A column is a list of pieces, each an Arrow array or a list."""
+
+    file: str
+    dialect: Dialect | None = None
+    """Only a CSV file has one."""
+    steps: list[Step] = field(default_factory=list)
+    size: int = 0
+    columns: dict[KeyPath, list[Any]] = field(default_factory=dict)
+    brackets: dict[str, list[Any]] = field(default_factory=dict)
+    is_columnar: bool = False
+    has_gaps: bool = False
+
+    @property
+    def at(self) -> str:
+        return "doc" + "".join(path("", s.arg) if s.op == "key" else f"[{s.arg}]" for s in self.steps)
+
+    def column_at(self, keys: KeyPath) -> str:
+        return path("doc", *keys) + f"[{self.steps[-1].arg}]" if self.is_columnar else path("row", *keys)
+
+
+def declaring(types: dict[KeyPath, Any], nulls: list[str] | None = None) -> Source:
+    columns = {
+        f"c{place}": SourceColumn(type=type_, nullable=True, at=[Step(op="key", arg=k) for k in keys], null=nulls or [])
+        for place, (keys, type_) in enumerate(types.items())
+    }
+    return WHOLE.model_copy(update={"columns": columns})
+
+
+def reopened(folder: Folder, rows: Rows) -> Input:
+    file = next(folder.inputs(rows.file))
+    return replace(file, dialect=rows.dialect or file.dialect)
+
+
+def read_rows(folder: Folder, name: str) -> Rows:
+    """The columns are those of the file's first piece, but their values are read to its end."""
+    file, rows, everything = next(folder.inputs(name)), Rows(name), Wanted(WHOLE)
+    if file.format == "json":
+        return _rows_of_json(rows, folder.document(name), file)
+    if file.format == "csv":
+        rows.dialect = _layout(file)
+        if rows.dialect is None:
+            return rows
+    everything.everything, everything.flat = True, file.format != "jsonl"
+    first: Any = next(pieces(reopened(folder, rows), everything), [])
+    found = _leaves(first if isinstance(first, list) else _samples(first.schema))
+    rows.columns = {keys: [] for keys in found if keys != ("",)}
+    for piece in (
+        pieces(reopened(folder, rows), Wanted(declaring(dict.fromkeys(rows.columns, "text")))) if found else ()
+    ):
+        _take(rows, piece)
+    return rows
+
+
+def _samples(fields: Any) -> list[Any]:
+    return [{each.name: _samples(each.type)[0] if pa.types.is_struct(each.type) else 0 for each in fields}]
+
+
+def _leaves(documents: list[Any], depth: int = 1) -> list[KeyPath]:
+    members: dict[str, list[Any]] = {}
+    for document in map(as_map, documents):
+        for key, value in document.items():
+            if key in members or len(members) < _MOST_COLUMNS:
+                members.setdefault(key, []).extend([value] if isinstance(value, dict) and depth < _DEEPEST else [])
+    found = [(key, *rest) for key, maps in members.items() for rest in (maps and _leaves(maps, depth + 1)) or [()]]
+    return sorted(found, key=len)[:_MOST_COLUMNS]
+
+
+def _take(rows: Rows, piece: Any) -> None:
+    rows.size += len(piece)
+    for keys, held in rows.columns.items():
+        if isinstance(piece, list):
+            values = piece
+            for key in keys:
+                values = [value.get(key) if type(value) is dict else None for value in values]
+            held.append(values)
+        else:
+            held.append(_field(piece, keys))
+
+
+def _field(table: pa.Table, keys: KeyPath) -> Any:
+    with suppress(KeyError, pa.ArrowException):
+        array = table[keys[0]].combine_chunks()
+        return pc.struct_field(array, list(keys[1:])) if keys[1:] else array
+    return pa.nulls(len(table))
+
+
+def _layout(file: Input) -> Dialect | None:
+    """The header is the first line that names the cells below it. The bundler finds it again by those names."""
+    head, wanted = next(file.blocks)[:_HEAD], Wanted(WHOLE)
+    wanted.everything = True
+    text = head.decode(file.dialect.encoding, errors="replace")
+    sample = (text[: text.rfind("\n") + 1] if len(head) == _HEAD else text).encode()
+    of_one_column, fault = [], None
+    for line in range(min(_MOST_TITLE_ROWS + 1, len(sample.splitlines()))):
+        dialect = settle_layout(
+            UNSETTLED.model_copy(update={"title_rows": line}), wanted, head, file.dialect, file.name
+        )
+        as_utf8 = replace(file, dialect=dialect.model_copy(update={"encoding": "utf-8"}), blocks=iter([sample]))
+        try:
+            names = _header(as_utf8, wanted)
+        except Refused as refused:
+            if refused.refusal.site == "csv-repeated-header":
+                raise
+            fault = fault or refused
+            continue
+        if len(names) > 1:
+            if fault and fault.refusal.where != f"{file.name}:{line}":
+                raise fault
+            return dialect
+        of_one_column += [dialect] * len(names)
+    if fault and not of_one_column:
+        raise fault
+    return next(iter(of_one_column), None)
+
+
+def _header(file: Input, wanted: Wanted) -> list[str]:
+    """The names, or none if this line is no header."""
+    findings = Findings(_HEAD)
+    tables = [table for task in read_csv(file, wanted) if len(table := task(findings).documents)]
+    if sum(map(len, tables)) < max(len(findings.refused), 1) or not isinstance(table := tables[0], pa.Table):
+        return []
+    # pandas leaves the header of its index, the first column, blank.
+    is_unnamed = "" in table.column_names[1:] and table[""].null_count < len(table)
+    names = [name for name in table.column_names if name.strip()]
+    return [] if is_unnamed or all(numeral(name) is not None for name in names) else names
+
+
+def _rows_of_json(rows: Rows, document: Any, file: Input) -> Rows:
+    if columns := _as_columns(document):
+        first = next(iter(document))
+        rows.steps = [Step(op="key", arg=first), Step(op="map" if as_map(document[first]) else "array", arg="i")]
+        rows.columns, rows.size, rows.is_columnar = {(k,): [v] for k, v in columns.items()}, len(columns[first]), True
+        return rows
+    _, rows.steps = max(_places([document], []), key=lambda place: place[0], default=(0, []))
+    if rows.steps:
+        reached, childless = walk([document], rows.steps, file.meter, file.name)
+        rows.columns, rows.has_gaps = {keys: [] for keys in _leaves(reached.nodes)}, bool(childless)
+        rows.brackets = {str(s.arg): reached.brackets[str(s.arg)] for s in rows.steps if s.op == "map"}
+        _take(rows, reached.nodes)
+    return rows
+
+
+def _as_columns(document: Any) -> dict[str, list[Any]]:
+    """As pandas writes a frame by default, or as a map of equally long lists."""
+    columns = as_map(document)
+    indexes = {
+        tuple(values) if isinstance(values, dict) else len(values) if isinstance(values, list) else None
+        for values in columns.values()
+    }
+    index = indexes.pop() if len(indexes) == 1 else None
+    if not index or len(columns) > _MOST_COLUMNS or (isinstance(index, tuple) and not all(map(str.isdigit, index))):
+        return {}
+    lists = {name: list(values.values()) if isinstance(values, dict) else values for name, values in columns.items()}
+    return {} if all(isinstance(values[0], dict) for values in lists.values()) else lists
+
+
+def _places(nodes: list[Any], steps: list[Step]) -> Iterator[tuple[int, list[Step]]]:
+    """Each path that leads to records, with the number of their cells."""
+    kinds, walks = set(map(type, nodes)), sum(step.op != "key" for step in steps)
+    if kinds == {dict} and steps and steps[-1].op != "key":
+        yield sum(not isinstance(value, dict | list) for node in nodes for value in node.values()), steps
+    if len(steps) > _DEEPEST:
+        return
+    if kinds == {list}:
+        yield from _places(list(chain.from_iterable(nodes)), [*steps, Step(op="array", arg="ijkl"[walks])])
+    elif kinds == {dict}:
+        values = [value for node in nodes for value in node.values()]
+        shapes = [set(value) for value in values if isinstance(value, dict)]
+        if len(values) > 1 and (not shapes or set.intersection(*shapes)):
+            yield from _places(values, [*steps, Step(op="map", arg=f"key{walks + 1}" if walks else "key")])
+        if not walks:
+            for key, value in nodes[0].items():
+                yield from _places([value], [*steps, Step(op="key", arg=key)])
