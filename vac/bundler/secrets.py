@@ -6,8 +6,9 @@ import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import partial
-from itertools import chain, islice
+from itertools import chain, compress, islice
 from pathlib import Path
+from typing import NamedTuple
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -18,8 +19,10 @@ from vac_verifier.budget import Meter
 from vac_verifier.bundle.evidence import joined
 from vac_verifier.bundle.paths import EVIDENCE
 from vac_verifier.bundle.zips import BLOCK, DAMAGE, Zip
+from vac_verifier.column import true_rows
 from vac_verifier.parallel import in_order
 from vac_verifier.refusals import Findings
+from vac_verifier.rows.parquet_rows import parquet_tables
 
 _FORMATS = {
     "a private key": r"-----BEGIN [A-Z0-9 ]{0,20}PRIVATE KEY[A-Z ]{0,6}-----"
@@ -51,91 +54,102 @@ _OVERLAP = 256
 _DEEPEST = 3
 
 
+class _Piece(NamedTuple):
+    """Some text of a file. `line` is that of its start, or None if `place` already says where it is."""
+
+    file: str
+    place: str
+    line: int | None
+    text: bytes
+
+
 def check_no_secrets(recipe: Path, stage: Stage, cleared: list[str], meter: Meter, findings: Findings) -> None:
     """The recipe is not copied, but what it says goes into the manifest."""
     copies = [artifact.path.removeprefix(EVIDENCE) for artifact in stage.artifacts]
     files = {recipe.name: partial(read_blocks, recipe)} | {name: partial(stage.blocks, name) for name in copies}
-    for name in sorted(files.keys() - set(map(tidy_glob, cleared))):
-        meter.progress(f"searching {name} for credentials", 0, 0)
-        for where, what in _search(files[name](), name, meter, _DEEPEST):
-            hint = f'Revoke and remove it. If it is harmless, add "{name}" to `claim.not_secret`.'
-            findings.add(
-                "secret-in-file", where, f"This holds what looks like {what}, and a bundle gets published.", hint
-            )
+    names = sorted(files.keys() - set(map(tidy_glob, cleared)))
+    pieces = chain.from_iterable(_pieces(files[name](), name, name, meter, _DEEPEST) for name in names)
+    for piece in chain.from_iterable(in_order(_suspect, _batches(pieces))):
+        for hit in islice((hit for hit in re.finditer(_ANY.encode(), piece.text) if not _DUMMY.search(hit[0])), 100):
+            form = hit.lastindex or 0
+            line = "" if piece.line is None else ":" + str(piece.line + piece.text.count(b"\n", 0, hit.start(form)))
+            message = f"This holds what looks like {list(_FORMATS)[form - 1]}, and a bundle gets published."
+            hint = f'Revoke and remove it. If it is harmless, add "{piece.file}" to `claim.not_secret`.'
+            findings.add("secret-in-file", piece.place + line, message, hint)
 
 
-def _search(blocks: Iterator[bytes], name: str, meter: Meter, depth: int) -> Iterator[tuple[str, str]]:
+def _batches(pieces: Iterable[_Piece]) -> Iterator[list[_Piece]]:
+    """Arrow compiles the pattern anew at each call, which costs more than a small file does."""
+    batch, size = [], 0
+    for piece in pieces:
+        batch.append(piece)
+        size += len(piece.text)
+        if size >= BLOCK:
+            yield batch
+            batch, size = [], 0
+    yield batch
+
+
+def _suspect(batch: list[_Piece]) -> list[_Piece]:
+    # Arrow's RE2 rules text out many times faster than `re` can, but does not say where a match is.
+    texts = pa.array([piece.text for piece in batch], pa.large_binary())
+    return list(compress(batch, pc.match_substring_regex(texts, _ANY).to_pylist()))
+
+
+def _pieces(blocks: Iterator[bytes], file: str, place: str, meter: Meter, depth: int) -> Iterator[_Piece]:
     """Compressed files are searched within, as far as they can be read."""
+    meter.progress(f"searching {place} for credentials", 0, 0)
     head = next(blocks, b"")
     blocks = chain([head], blocks)
     if not depth or not head.startswith((b"PK\3\4", b"\x1f\x8b", b"PAR1")):
-        yield from ((f"{name}:{line}", what) for line, what in _in_text(blocks, name, meter))
+        line, previous, tail = 1, b"", b""
+        for block in blocks:
+            meter.charge("bytes_read", len(block), place)
+            line += previous.count(b"\n", 0, len(previous) - len(tail))
+            # Without its zero bytes, a token in UTF-16 is the same as in ASCII.
+            previous = tail + (block.replace(b"\0", b"") if b"\0" in block else block)
+            tail = previous[-_OVERLAP:]
+            yield _Piece(file, place, line, previous)
         return
-    data = joined(blocks, meter, "seekable_bytes", name)
-    with suppress(*DAMAGE, pa.ArrowException, gzip.BadGzipFile):
+    data = joined(blocks, meter, "seekable_bytes", place)
+    with suppress(*DAMAGE, pa.ArrowException, OSError):
         if head.startswith(b"PAR1"):
-            yield from _in_parquet(data, name, meter)
+            yield from (_Piece(file, f"{place}, {part}", None, text) for part, text in _in_parquet(data, place, meter))
         elif head.startswith(b"PK"):
             archive = Zip(io.BytesIO(data))
             for member in archive.members:
                 with suppress(*DAMAGE):
-                    yield from _search(archive.blocks(member), f"{name}/{member.filename}", meter, depth - 1)
+                    yield from _pieces(archive.blocks(member), file, f"{place}/{member.filename}", meter, depth - 1)
         else:
-            yield from _search(
-                iter(partial(gzip.GzipFile(fileobj=io.BytesIO(data)).read, BLOCK), b""), name, meter, depth - 1
-            )
+            stream = gzip.GzipFile(fileobj=io.BytesIO(data))
+            yield from _pieces(iter(partial(stream.read, BLOCK), b""), file, place, meter, depth - 1)
 
 
-def _in_text(blocks: Iterable[bytes], name: str, meter: Meter) -> Iterator[tuple[int, str]]:
-    def windows() -> Iterator[tuple[int, bytes]]:
-        line, tail = 1, b""
-        for block in blocks:
-            meter.charge("bytes_read", len(block), name)
-            # Without its zero bytes, a token in UTF-16 is the same as in ASCII.
-            window = tail + block.replace(b"\0", b"")
-            yield line, window
-            tail = window[-_OVERLAP:]
-            line += window.count(b"\n", 0, len(window) - len(tail))
-
-    def found(window: tuple[int, bytes]) -> list[tuple[int, str]]:
-        line, text = window
-        return [(line + text.count(b"\n", 0, at), what) for at, what in _tokens(text)]
-
-    return chain.from_iterable(in_order(found, windows()))
-
-
-def _tokens(text: bytes) -> list[tuple[int, str]]:
-    # Arrow's RE2 rules a block out many times faster than `re` can, but does not say where a match is.
-    if len(text) > 4096 and not pc.match_substring_regex(pa.scalar(text, pa.binary()), _ANY).as_py():
-        return []
-    hits = (hit for hit in re.finditer(_ANY.encode(), text) if not _DUMMY.search(hit[0]))
-    return [(hit.start(hit.lastindex or 0), list(_FORMATS)[(hit.lastindex or 0) - 1]) for hit in islice(hits, 100)]
-
-
-def _in_parquet(data: bytes, name: str, meter: Meter) -> Iterator[tuple[str, str]]:
+def _in_parquet(data: bytes, place: str, meter: Meter) -> Iterator[tuple[str, bytes]]:
+    """Its metadata, and the values that may hold a token."""
     import pyarrow.parquet  # noqa: PLC0415 - slow to load, and most projects hold none
 
-    file, start = pyarrow.parquet.ParquetFile(pa.BufferReader(data)), 1
-    yield from ((f"{name}, metadata", what) for _, what in _tokens(b"\n".join((file.metadata.metadata or {}).values())))
-    for group in range(file.num_row_groups):
-        for batch in file.iter_batches(8192, [group]):
-            meter.charge("bytes_read", batch.nbytes, name)
-            for texts, rows in (leaf for column in batch.columns for leaf in _texts(column, pa.arange(0, len(batch)))):
-                hits = pc.match_substring_regex(texts, _ANY)
-                for text, row in zip(texts.filter(hits)[:100].to_pylist(), rows.filter(hits).to_pylist(), strict=False):
-                    yield from ((f"{name}, row {start + row}", what) for _, what in _tokens(text))
-            start += len(batch)
+    metadata, start = pyarrow.parquet.read_metadata(pa.BufferReader(data)), 1
+    yield "metadata", b"\n".join((metadata.metadata or {}).values())
+    for table in parquet_tables(data, None, place, meter):
+        meter.charge("bytes_read", table.nbytes, place)
+        for column in table.columns:
+            for texts, rows in _suspect_values(column.chunk(0), pa.arange(0, len(table))):
+                yield from ((f"row {start + row.as_py()}", text.as_py()) for text, row in zip(texts, rows, strict=True))
+        start += len(table)
 
 
-def _texts(array: pa.Array, rows: pa.Array) -> Iterator[tuple[pa.Array, pa.Array]]:
-    """Each leaf of a column that holds text, with the row of each of its values."""
+def _suspect_values(array: pa.Array, rows: pa.Array) -> Iterator[tuple[pa.Array, pa.Array]]:
+    """For each leaf of a column, the first values that match, and the row of each."""
+    array = array.storage if isinstance(array, pa.ExtensionArray) else array
     if isinstance(array, pa.MapArray):
-        array = pa.ListArray.from_arrays(array.offsets, array.values)
+        array = array.view(pa.list_(array.type.field(0)))
     if isinstance(array, pa.StructArray):
-        yield from (leaf for field in array.flatten() for leaf in _texts(field, rows))
+        yield from (leaf for field in array.flatten() for leaf in _suspect_values(field, rows))
     elif pa.types.is_nested(array.type):
-        yield from _texts(array.flatten(), rows.take(pc.list_parent_indices(array)))
-    elif isinstance(array, pa.DictionaryArray | pa.ExtensionArray):
-        yield from _texts(array.dictionary_decode() if isinstance(array, pa.DictionaryArray) else array.storage, rows)
+        yield from _suspect_values(array.flatten(), rows.take(pc.list_parent_indices(array)))
     elif re.search("string|binary", str(array.type)):
-        yield array.cast(pa.large_binary()), rows
+        array = array.dictionary_encode()
+        texts = array.dictionary.cast(pa.large_binary())
+        hits = true_rows(pc.match_substring_regex(texts, _ANY).take(array.indices))[:100]
+        yield texts.take(array.indices.take(hits)), rows.take(hits)

@@ -1,5 +1,6 @@
 """The `vac` command. Each module here but `common` is the command of its name, and loads little until it runs."""
 
+import gc
 import pkgutil
 import signal
 import sys
@@ -29,6 +30,11 @@ def main() -> None:
     """Whatever goes wrong, the exit code is never that of a verdict."""
     # So that a polite kill unwinds, and leaves no half-made bundle behind.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
+    # Arrow loads these wherever they are installed, which takes longer than a small bundle does.
+    for unused in ("numpy", "pandas"):
+        sys.modules.setdefault(unused, None)  # type: ignore[arg-type]
+    # Rows make millions of objects and no cycles, and the collector would search them again and again.
+    gc.set_threshold(1_000_000)
     try:
         commands.main(prog_name="vac", standalone_mode=False)
     except click.ClickException as error:

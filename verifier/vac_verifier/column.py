@@ -43,9 +43,16 @@ class Column:
 
     @classmethod
     def pooled(cls, type_: Type, values: Sequence[Value]) -> "Column":
+        # A fraction is slow to hash, and its two integers are not.
+        keys = values if type_ != "number" else [v.as_integer_ratio() if type(v) is Fraction else v for v in values]
         places: dict[Value, int] = {}
-        data = pa.array([None if v is None else places.setdefault(v, len(places)) for v in values], pa.int32())
-        pool = list(places)
+        codes = [None if key is None else places.setdefault(key, len(places)) for key in keys]
+        data = pa.array(codes, pa.int32())
+        pool = (
+            list(places)
+            if keys is values
+            else [v for c, v in dict(zip(codes, values, strict=True)).items() if c is not None]
+        )
         is_text = type_ == "text" and all(isinstance(value, str) for value in pool)
         return cls(type_, data, pa.array(pool, pa.large_string()) if is_text else pool)
 

@@ -24,6 +24,7 @@ _PURE: dict[str, Callable[..., Value]] = {
     "in": lambda item, items: item in items,
 }
 _KERNELS = dict(zip(COMPARISONS, ("equal", "not_equal", "less", "less_equal", "greater", "greater_equal"), strict=True))
+_HARMLESS = ("column", "constant", "and", "or", "not", "is_null", "in", *COMPARISONS)
 _COSTS = {"sqrt": 20, "exp": 50, "ln": 100}
 _BLOCK = 16_384
 
@@ -55,7 +56,7 @@ class Outcome(NamedTuple):
 
 def evaluate(node: Node, size: int, supply: Callable[[Node], Column], meter: Meter, where: str) -> Outcome:
     """`supply` gives the column of each name, aggregate and rank."""
-    compiler = _Compiler(supply, Arithmetic(meter, where))
+    compiler = _Compiler(supply, Arithmetic(meter, where), lambda test: evaluate(test, size, supply, meter, where))
     function, inputs = compiler.compile(node), list(compiler.inputs.values())
     meter.charge("steps", 100 + size * len(inputs) // 64, where)
     if node in compiler.inputs and node.op not in AGGREGATES:
@@ -87,8 +88,10 @@ def _longest_text(column: Column) -> int:
 
 
 class _Compiler:
-    def __init__(self, supply: Callable[[Node], Column], arithmetic: Arithmetic) -> None:
-        self._supply, self._arithmetic = supply, arithmetic
+    def __init__(
+        self, supply: Callable[[Node], Column], arithmetic: Arithmetic, test: Callable[[Node], Outcome]
+    ) -> None:
+        self._supply, self._arithmetic, self._test = supply, arithmetic, test
         self.inputs: dict[Node, Column] = {}
         self._places: dict[Node, int] = {}
         self.cost = 0
@@ -125,12 +128,30 @@ class _Compiler:
                     left, right = _as_floats(left), _as_floats(right)
                 if left is not None and right is not None:
                     return Column("bool", pc.call_function(_KERNELS[node.op], [left, right]))
+        if node.op in ("if", "coalesce") and node.type == "number" and node.from_rows:
+            chosen = self._choice(node)
+            return Column("number", chosen) if isinstance(chosen, pa.Array) else None
         return None
+
+    def _choice(self, node: Node) -> Array | None:
+        """To choose among plain numbers computes nothing, so it cannot matter that Arrow is not lazy."""
+        operands = [self._machine_operand(arg) for arg in node.args[node.op == "if" :]]
+        choices = [floats for each in operands if each is not None and (floats := _as_floats(each)) is not None]
+        if len(choices) < len(operands):
+            return None
+        if node.op == "coalesce":
+            return pc.coalesce(*choices)
+        if not all(part.op in _HARMLESS for part in node.args[0].walk()):
+            return None
+        test = self._test(node.args[0]).column.data
+        return None if test.null_count else pc.if_else(test, *choices)
 
     def _machine_operand(self, node: Node) -> Array | None:
         """Floats compare as their shortest decimals do, so Arrow can compare what it holds plainly."""
         if node.type not in ("int", "number", "time"):
             return None
+        if node.op in ("if", "coalesce") and node.type == "number":
+            return self._choice(node)
         if node.op == "column":
             column = self._supply(node)
             return column.data if column.pool is None else None

@@ -8,6 +8,7 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from vac_verifier.budget import Meter
 from vac_verifier.bundle.evidence import joined
 from vac_verifier.refusals import Findings, Refused
 from vac_verifier.rows.cells import as_list, is_text
@@ -23,7 +24,7 @@ _LISTS = (pa.ListArray, pa.LargeListArray, pa.FixedSizeListArray)
 def read_parquet(file: Input, wanted: Wanted) -> Iterator[Task]:
     data = joined(file.blocks, file.meter, "seekable_bytes", file.name)
     try:
-        for table in _tables(data, file, wanted):
+        for table in parquet_tables(data, None if wanted.everything else wanted.names, file.name, file.meter):
             table.validate(full=True)
             file.meter.charge("bytes_read", table.nbytes, file.name)
             if wanted.flat and all(map(_is_plain, table.schema.types)):
@@ -42,24 +43,26 @@ def _ready(records: Records, _: Findings) -> Records:
     return records
 
 
-def _tables(data: bytes, file: Input, wanted: Wanted) -> Iterator[pa.Table]:
+def parquet_tables(data: bytes, names: list[str] | None, where: str, meter: Meter) -> Iterator[pa.Table]:
+    """The named columns, or all, a batch at a time."""
     import pyarrow.parquet  # noqa: PLC0415 - slow to load, and most bundles hold none
 
     reader = pyarrow.parquet.ParquetFile(pa.BufferReader(data), pre_buffer=True)
-    _check_names(reader.schema_arrow, file.name)
-    footer, names = reader.metadata, reader.schema_arrow.names
-    names = [name for name in names if wanted.everything or name in wanted.names]
-    leaves = [index for index, path in enumerate(reader.reader.column_paths) if path[0] in names] or [0]
-    file.meter.check("rows", footer.num_rows, file.name)
+    _check_names(reader.schema_arrow, where)
+    footer = reader.metadata
+    leaves = [index for index, path in enumerate(reader.reader.column_paths) if names is None or path[0] in names] or [
+        0
+    ]
+    meter.check("rows", footer.num_rows, where)
     # `row_group().column()` aborts the process on a footer that contradicts itself. Asking for no rows raises
     # instead. It takes at least one leaf, or Arrow divides by the size of the batch.
     next(reader.reader.iter_batches(0, list(range(footer.num_row_groups)), leaves, use_threads=False), None)
     delta, smallest = set(), _BATCH_ROWS
     for index in leaves:
-        file.meter.check("document_bytes", footer.schema.column(index).length * _BATCH_ROWS, file.name)
+        meter.check("document_bytes", footer.schema.column(index).length * _BATCH_ROWS, where)
         for part in (footer.row_group(group).column(index) for group in range(footer.num_row_groups)):
-            file.meter.check("rows", part.num_values, file.name)
-            file.meter.check("column_bytes", part.total_uncompressed_size, file.name)
+            meter.check("rows", part.num_values, where)
+            meter.check("column_bytes", part.total_uncompressed_size, where)
             if {"DELTA_BYTE_ARRAY", "DELTA_LENGTH_BYTE_ARRAY"} & set(part.encodings):
                 delta.add(index)
                 smallest = _DELTA_BATCH_ROWS
