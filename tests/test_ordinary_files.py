@@ -5,7 +5,7 @@ import json
 import pytest
 
 import vac
-from support import CLAIM, build, sites
+from support import CLAIM, build, jsonl, sites
 
 RECIPE = f"""{CLAIM}
 publish = ["t"]
@@ -73,13 +73,23 @@ def test_json_lines_in_any_unicode_encoding(encoding, tmp_path):
     assert read(tmp_path, "\r\n\r\n".join(lines).encode(encoding), name="rows.jsonl").tables["t"] == CLEAN
 
 
+@pytest.mark.parametrize("copies", [1, 2000])
+def test_json_takes_the_usual_date_spellings_too(copies, tmp_path):
+    def spelled(*days):
+        rows = [row | {"score": float(row["score"]), "day": day} for row, day in zip(CLEAN, days, strict=True)]
+        return jsonl(rows + [rows[0] | {"task_id": f"z{n}"} for n in range(copies)])
+
+    assert read(tmp_path, spelled("04/03/2026", "15/03/2026"), name="rows.jsonl").tables["t"][:2] == CLEAN
+    assert sites(read(tmp_path, spelled("04/03/2026", "05/03/2026"), name="rows.jsonl")) == {"time-ambiguous"}
+
+
 SETTLED_BY_THE_RECIPE = {
     "Windows-1252": (table().encode("cp1252"), "text-not-utf8", "encoding", '"cp1252"'),
     "thousands": (table(score=["0.5", '"1,234.25"']), "cell-numeral", "thousands", '","'),
     "thousands with points": (table(";", score=["0,5", "1.234,25"]), "cell-numeral", "thousands", '"."'),
     "padded text": (table(task_id=["café ", "tea"]), "cell-padded", "trim", "true"),
     "a title like a row": ("a,b,c,d\n" + table(), "csv-title-ambiguous", "title_rows", "1"),
-    "two-digit years": (table(day=["04/03/26", "15/03/26"]), "csv-time-ambiguous", "time_format", '"%d/%m/%y"'),
+    "two-digit years": (table(day=["04/03/26", "15/03/26"]), "time-ambiguous", "time_format", '"%d/%m/%y"'),
 }
 
 
@@ -102,7 +112,7 @@ def test_one_comma_before_three_digits_is_never_guessed(mark, first, tmp_path):
 @pytest.mark.parametrize(("spelling", "first"), [("%d/%m/%Y", "2026-04-03"), ("%m/%d/%Y", "2026-03-04")])
 def test_day_and_month_are_never_guessed(spelling, first, tmp_path):
     content = table(day=["03/04/2026", "05/06/2026"])
-    assert sites(read(tmp_path, content)) == {"csv-time-ambiguous"}
+    assert sites(read(tmp_path, content)) == {"time-ambiguous"}
     assert read(tmp_path, content, f'time_format = "{spelling}"').tables["t"][0]["day"] == f"{first}T00:00:00Z"
 
 

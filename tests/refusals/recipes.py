@@ -92,7 +92,7 @@ CASES = {
             one_source("s.csv", "x;y\n1,234;a\n0,5;b\n", 'x = "number"'),
         ),
         case(
-            "csv-time-ambiguous",
+            "time-ambiguous",
             file("s.csv", "x\n03/04/2026\n"),
             one_source("s.csv", "x\n03/04/2026\n13/04/2026\n", 'x = "time"'),
             says="%d/%m/%Y",

@@ -1,16 +1,14 @@
 """What only the files can say about a source, settled once so that no verifier has to guess."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
-from dataclasses import replace
-from itertools import chain
 from typing import Any
 
 import pyarrow as pa
 
 from vac.bundler.csv_layout import settle_layout
-from vac.bundler.csv_spelling import settle_spelling
+from vac.bundler.spelling import settle_spelling
 from vac.bundler.stage import Stage
 from vac.recipe import model as recipe
 from vac_verifier.budget import Budget, Meter
@@ -30,14 +28,19 @@ def settle(
     given: recipe.Source, draft: Source, paths: list[str], stage: Stage, budget: Budget, findings: Findings
 ) -> Source:
     """A file that cannot be read is passed over here: the derivation says what is wrong with it."""
-    dialects = []
-    for path, file in _inputs(draft, paths, stage, budget):
-        plain = Dialect(file=path, member=file.name[len(path) + 1 :] or None)
-        with findings.attempt():
-            if (dialect := _dialect(given, draft, replace(file, dialect=plain))) != plain:
-                dialects.append(dialect)
-    source = draft.model_copy(update={"dialects": dialects})
-    return source.model_copy(update={"rows": _walks(source, paths, stage, budget)})
+
+    def each_file(source: Source, dialect_of: Callable[[recipe.Source, Source, Input], Dialect]) -> Source:
+        dialects = []
+        for path, file in _inputs(source, paths, stage, budget):
+            plain = Dialect(file=path, member=file.name[len(path) + 1 :] or None)
+            with findings.attempt():
+                if (dialect := dialect_of(given, source, file).model_copy(update={"member": plain.member})) != plain:
+                    dialects.append(dialect)
+        return source.model_copy(update={"dialects": dialects})
+
+    source = each_file(draft, _dialect)
+    source = source.model_copy(update={"rows": _walks(source, paths, stage, budget)})
+    return each_file(source, settle_spelling)
 
 
 def _inputs(source: Source, paths: list[str], stage: Stage, budget: Budget) -> Iterator[tuple[str, Input]]:
@@ -59,10 +62,7 @@ def _dialect(given: recipe.Source, source: Source, file: Input) -> Dialect:
             head = next(file.blocks, b"")
         settled["encoding"] = given.encoding or encoding_of(head)
     dialect = file.dialect.model_copy(update=settled)
-    if file.format != "csv":
-        return dialect
-    dialect = settle_layout(given, Wanted(source), head, dialect, file.name)
-    return settle_spelling(given, source, replace(file, dialect=dialect, blocks=chain([head], file.blocks)))
+    return settle_layout(given, Wanted(source), head, dialect, file.name) if file.format == "csv" else dialect
 
 
 def _walks(source: Source, paths: list[str], stage: Stage, budget: Budget) -> list[Step]:

@@ -8,7 +8,7 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from vac.bundler.csv_spelling import settle_spelling
+from vac.bundler.spelling import settle_spelling
 from vac.importers.draft import ColumnPreview, Draft, Keys, Preview, rule
 from vac.importers.folder import Folder, described, short_names
 from vac.importers.logged import column

@@ -162,7 +162,7 @@ SITES: dict[str, tuple[str, str, str]] = {
     "project-link-outside": ("unsafe-path", "PUB-8", "Copy it into the recipe's folder: the bundler reads nothing outside."),
     "project-file-special": ("unsafe-path", "PUB-9", "Narrow the pattern, or put a regular file there."),
     "csv-decimal-ambiguous": ("row-invalid", "PUB-10", 'Set the source\'s `decimal` to "." or ",", and its `thousands` if digits are grouped.'),
-    "csv-time-ambiguous": ("row-invalid", "PUB-11", "Set the source's `time_format`."),
+    "time-ambiguous": ("row-invalid", "PUB-11", "Set the source's `time_format`."),
     "bundle-out-of-date": ("bundle-outdated", "PUB-12", "Run `vac bundle` without `--check`."),
     "csv-title-ambiguous": ("row-invalid", "PUB-13", "Move the header to the top, or set the source's `title_rows` to the number of lines above it."),
     "envelope-malformed": ("signature-invalid", "SIG-1", "Delete vac.sig.json, and run `vac sign` again."),

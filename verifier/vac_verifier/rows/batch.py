@@ -45,7 +45,7 @@ class BatchReader:
             batch = Batch(len(documents), records.lines, records.passed_over)
             file.meter.charge("rows", batch.size, file.name)
             for name, path in self._wanted.paths.items():
-                self._fill(batch, name, _field(documents, path), findings)
+                self._fill(batch, name, field_of(documents, path), findings)
             return batch
         documents = documents if isinstance(documents, list) else documents.to_pylist()
         rows, childless = walk(documents, self._source.rows, file.meter, file.name)
@@ -89,14 +89,14 @@ class BatchReader:
         ]
 
 
-def _field(table: pa.Table, path: list[str]) -> list[Any] | Array:
+def field_of(table: pa.Table, path: list[str]) -> Array:
     if path[0] not in table.column_names:
         return pa.nulls(len(table))
     column = table[path[0]]
     array = column.chunk(0) if column.num_chunks == 1 else column.combine_chunks()
     for key in path[1:]:
         if pa.types.is_struct(array.type) and (index := array.type.get_field_index(key)) >= 0:
-            array = pc.struct_field(array, [index])
+            array = pc.structfield_of(array, [index])
         else:
             return pa.nulls(len(table))
     return array

@@ -1,4 +1,4 @@
-"""A CSV file's decimal mark and date spelling. Its cells must settle them, or else the recipe."""
+"""How a file spells dates, and in CSV its decimal mark. Its cells must settle them, or else the recipe."""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -8,11 +8,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from vac.recipe import model as recipe
-from vac_verifier.bundle.method import Dialect, Source
+from vac_verifier.bundle.method import Dialect, Source, SourceColumn
 from vac_verifier.column import Array
 from vac_verifier.refusals import Findings, Refused
-from vac_verifier.rows.cells import PADDING, read_spelled_time
-from vac_verifier.rows.csv_rows import read_csv
+from vac_verifier.rows.batch import field_of
+from vac_verifier.rows.cells import PADDING, is_text, read_spelled_time
+from vac_verifier.rows.inputs import READERS
 from vac_verifier.rows.reading import Input, Wanted
 from vac_verifier.rows.walk import walk
 from vac_verifier.values import quote, read_time
@@ -30,7 +31,7 @@ def settle_spelling(given: recipe.Source, source: Source, file: Input) -> Dialec
     numbers = [name for name, column in source.columns.items() if column.type in ("int", "number")]
     mark = (
         _DecimalMark(file.dialect.delimiter)
-        if numbers and not given.decimal and given.thousands not in (",", ".")
+        if file.format == "csv" and numbers and not given.decimal and given.thousands not in (",", ".")
         else None
     )
     times = {
@@ -44,7 +45,8 @@ def settle_spelling(given: recipe.Source, source: Source, file: Input) -> Dialec
                 times[name].see(texts)
             elif mark and not mark.found and name in numbers:
                 mark.see(texts)
-        if mark and mark.found and not times:
+        # Only CSV is typed by hand, so in other formats the first piece shows whether there is anything to settle.
+        if (not mark or mark.found) and not any(file.format == "csv" or time.is_spelled for time in times.values()):
             break
     formats = {name: found for name, time in times.items() if (found := time.settle(name, file.name))}
     decimal = mark.settle(file.name) if mark else file.dialect.decimal
@@ -53,28 +55,29 @@ def settle_spelling(given: recipe.Source, source: Source, file: Input) -> Dialec
 
 def _texts(source: Source, file: Input) -> Iterator[dict[str, Array]]:
     """Piece by piece, the cells of each column that are neither null nor mapped."""
-    wanted = Wanted(source)
+    wanted, kinds = Wanted(source), ("int", "number", "time") if file.format == "csv" else ("time",)
+    declared = {name: column for name, column in source.columns.items() if column.type in kinds}
     with suppress(Refused):
-        for task in read_csv(file, wanted):
-            if not isinstance(table := task(Findings(1)).documents, pa.Table):
-                continue
-            if wanted.flat:
-                raw = {name: table[path[0]] for name, path in wanted.paths.items() if path[0] in table.column_names}
+        for task in READERS[file.format](file, wanted):
+            documents = task(Findings(1)).documents
+            if isinstance(documents, pa.Table) and wanted.flat:
+                raw = {name: field_of(documents, wanted.paths[name]) for name in declared}
             else:
-                documents = table.to_pylist()
-                steps = [s.model_copy(update={"op": "map"}) if s.op == "array" else s for s in source.rows]
-                rows, _ = walk(documents, steps, file.meter, file.name)
-                cells = {name: rows.read(column, documents) for name, column in source.columns.items()}
+                documents = documents if isinstance(documents, list) else documents.to_pylist()
+                rows, _ = walk(documents, source.rows, file.meter, file.name)
+                cells = {name: rows.read(column, documents) for name, column in declared.items()}
                 raw = {
                     name: pa.array([c for c in each if isinstance(c, str)], pa.string()) for name, each in cells.items()
                 }
-            columns = {}
-            for name, column in source.columns.items():
-                if name in raw and column.type in ("int", "number", "time"):
-                    texts = pc.utf8_trim(raw[name].drop_null(), PADDING)
-                    known = pa.array(["", *column.null, *(text for text, _ in column.map or [])])
-                    columns[name] = texts.filter(pc.invert(pc.is_in(texts, known)))
-            yield columns
+            if len(documents):
+                yield {name: _open_texts(each, declared[name]) for name, each in raw.items() if is_text(each.type)}
+
+
+def _open_texts(cells: Array, column: SourceColumn) -> Array:
+    cells = cells.dictionary if isinstance(cells, pa.DictionaryArray) else cells
+    texts = pc.utf8_trim(cells.drop_null().cast(pa.string()), PADDING)
+    known = pa.array(["", *column.null, *(text for text, _ in column.map or [])])
+    return texts.filter(pc.invert(pc.is_in(texts, known)))
 
 
 def _like(texts: Array, pattern: str) -> Array:
@@ -110,6 +113,10 @@ class _TimeFormat:
         self._seen: dict[str, None] = {}
         self._hopeless = False
 
+    @property
+    def is_spelled(self) -> bool:
+        return bool(self._seen) and not self._hopeless
+
     def see(self, texts: Array) -> None:
         for text in pc.unique(
             texts.filter(pc.invert(_like(texts, r"^\d{4}-\d\d-\d\d($|[T ]\d\d:[^M]*$)")))
@@ -127,5 +134,5 @@ class _TimeFormat:
             if len(readings) > 1:
                 choices = " or ".join(f'`time_format = "{each}"`' for each in readings.values())
                 message = f"In column `{column}`, {quote(text)} can be read as more than one date."
-                raise Refused("csv-time-ambiguous", where, message, f"Set {choices} in the source.")
+                raise Refused("time-ambiguous", where, message, f"Set {choices} in the source.")
         return self._fitting[0] if self._seen else None
