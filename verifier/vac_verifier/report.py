@@ -186,6 +186,8 @@ class Report(Results):
     lineage: dict[str, dict[str, list[LineageStep]]] = {}
     cells: list[Cell] = []
     artifacts: list[Artifact] = []
+    source_files: dict[str, list[str]] = Field(default={}, description="The patterns of the files of each source.")
+    keyless_sources: list[str] = Field(default=[], description="The sources of rows that declare no key.")
     not_verified: list[str] = []
     refusals: list[Refusal] = []
     unlisted_refusals: int = 0

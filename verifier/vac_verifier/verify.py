@@ -13,7 +13,7 @@ from vac_verifier.checks.artifacts import check_artifacts_used
 from vac_verifier.checks.assumptions import check_assumptions
 from vac_verifier.checks.claim import ClaimCheck
 from vac_verifier.checks.comparator import Comparator
-from vac_verifier.checks.continuity import check_continuity
+from vac_verifier.checks.continuity import check_continuity, sources_of_rows
 from vac_verifier.checks.results import check_column_types, check_results
 from vac_verifier.checks.signature import Signer, check_signatures, name_signer
 from vac_verifier.checks.surfaces import plan_surfaces
@@ -123,6 +123,9 @@ def _derive_and_compare(
         report["claim"] = claim and claim.state(values, comparator.cells, findings)
     in_claim = [(slot.table, slot.column) for slot in claim.slots if slot.table] if claim else []
     report["lineage"] = Lineage(plan, meter).of_published(in_claim)
+    sources = manifest.method.sources
+    report["source_files"] = {name: [pattern.glob for pattern in sources[name].files] for name in sources}
+    report["keyless_sources"] = [name for name in sources_of_rows(plan, [*report["lineage"]]) if not sources[name].key]
     return plan, derivation.frames
 
 
