@@ -5,21 +5,59 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from vac.api import bundle, probe, sign, verify
+    from vac.batch import NotRun, verify_many
     from vac.errors import VacError
     from vac.importers import init
     from vac.probes.session import ProbeReport
+    from vac.registry.audit import Audit
+    from vac.registry.entries import Challenge, Entry, Record
+    from vac.registry.events import Decision
+    from vac.registry.policy import Policy
+    from vac.registry.registry import Registry
+    from vac.registry.rulings import Ruling
     from vac_verifier.budget import Budget
     from vac_verifier.report import Refusal, Report
 
-__all__ = ["Budget", "ProbeReport", "Refusal", "Report", "VacError", "bundle", "init", "probe", "sign", "verify"]
+__all__ = [
+    "Audit",
+    "Budget",
+    "Challenge",
+    "Decision",
+    "Entry",
+    "NotRun",
+    "Policy",
+    "ProbeReport",
+    "Record",
+    "Refusal",
+    "Registry",
+    "Report",
+    "Ruling",
+    "VacError",
+    "bundle",
+    "init",
+    "probe",
+    "sign",
+    "verify",
+    "verify_many",
+]
 
 _HOMES = {
+    "Audit": "vac.registry.audit",
     "Budget": "vac_verifier.budget",
+    "Challenge": "vac.registry.entries",
+    "Decision": "vac.registry.events",
+    "Entry": "vac.registry.entries",
+    "NotRun": "vac.batch",
+    "Policy": "vac.registry.policy",
     "ProbeReport": "vac.probes.session",
+    "Record": "vac.registry.entries",
     "Refusal": "vac_verifier.report",
+    "Registry": "vac.registry.registry",
     "Report": "vac_verifier.report",
+    "Ruling": "vac.registry.rulings",
     "VacError": "vac.errors",
     "init": "vac.importers",
+    "verify_many": "vac.batch",
 }
 
 if not TYPE_CHECKING:

@@ -32,23 +32,36 @@ class Section(NamedTuple):
 
 def stylesheet() -> str:
     """The CSS that every page holds."""
-    return files("vac.page").joinpath("style.css").read_text(encoding="utf-8")
+    return asset("style.css")
 
 
-def render_document(title: str, body: str, *, navigation: Sequence[Link] = (), extra_style: str = "") -> str:
-    """A whole page in the report's style, which can load nothing and run no script.
+@cache
+def asset(name: str) -> str:
+    return files("vac.page").joinpath(name).read_text(encoding="utf-8")
+
+
+def render_document(
+    title: str, body: str, *, navigation: Sequence[Link] = (), extra_style: str = "", script: str = ""
+) -> str:
+    """A whole page in the report's style, which can load nothing, and run no script but the one given.
 
     Args:
         title: For the browser's tab.
         body: Escaped, unless it is `markupsafe.Markup`. The policy ignores `style` attributes in it.
         navigation: Links above the body.
         extra_style: Your own CSS, never a bundle's.
+        script: Your own JavaScript, never a bundle's.
     """
     style = stylesheet() + extra_style
-    digest = base64.b64encode(hashlib.sha256(style.encode()).digest()).decode()
-    policy = f"default-src 'none'; style-src 'sha256-{digest}'; img-src data:; base-uri 'none'; form-action 'none'"
-    trusted = Markup(style)  # noqa: S704
-    return str(fill("document.html", title=title, body=body, navigation=navigation, style=trusted, policy=policy))
+    policy = f"default-src 'none'; style-src {_by_hash(style)}; img-src data:; base-uri 'none'; form-action 'none'"
+    if script:
+        policy += f"; script-src {_by_hash(script)}"
+    trusted = {"style": Markup(style), "script": Markup(script)}  # noqa: S704
+    return str(fill("document.html", title=title, body=body, navigation=navigation, policy=policy, **trusted))
+
+
+def _by_hash(text: str) -> str:
+    return f"'sha256-{base64.b64encode(hashlib.sha256(text.encode()).digest()).decode()}'"
 
 
 def fill(template: str, **context: object) -> Markup:

@@ -4,6 +4,8 @@ import shlex
 from collections import Counter
 from collections.abc import Sequence
 
+from vac.batch import NotRun
+from vac.errors import VacError
 from vac.page.document import Link, Section, fill, render_document
 from vac.page.tables import Tables
 from vac.page.wording import brief
@@ -34,6 +36,8 @@ def render_page(
     if isinstance(examined, Report):
         examined = Examined(examined)
     report = examined.report
+    if isinstance(report, NotRun):
+        raise VacError(f"There is no verdict to show. {report.error}")
     shared = {"report": report, "sections": sections, "brief": brief, "shell": shlex.join}
     if report:
         surfaces = Counter(cell.file for cell in report.cells if cell.file != MANIFEST)

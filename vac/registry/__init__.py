@@ -1,0 +1,1 @@
+"""A registry of entries: it accepts, holds or refuses each submission, and says why. See docs/registry.md."""
