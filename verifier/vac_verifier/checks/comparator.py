@@ -27,6 +27,8 @@ class Shown(NamedTuple):
     text: Scalar
     decimals: int = 0
     """How many are spelled out, trailing zeros included."""
+    start: int = 0
+    """Where it is in its line of text, as `Found` gives it."""
 
 
 def squeezed(value: Value) -> Value:

@@ -3,20 +3,24 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import accumulate
 
 from vac_verifier.budget import Meter
 from vac_verifier.bundle.method import Encoding
 from vac_verifier.checks.templates import Slot, Template, slots
 
-Found = list[tuple[Slot, str | None]]
-"""The text at each placeholder of one occurrence. None stands for the surface's `null`."""
+Found = list[tuple[Slot, str | None, int]]
+"""The text at each placeholder of one occurrence, and where it starts in the line once `UNSEEN` is dropped.
+
+None stands for the surface's `null`.
+"""
 
 SPACES = " \u00a0"
 JOINS = "._'\u066b\u066c\u2009\u2019\u202f"
 """The marks, other than the comma, that make one numeral of the digits on both sides."""
-_UNSEEN = re.compile(r"(?<=[\d.,])[\u00ad\u034f\u200b-\u200f\u202a-\u202e\u2060-\u206f\ufe00-\ufe0f\ufeff]++(?=[\d.,])")
-_CELL_END = re.compile(r"([|\t])")
-_LINE_END = re.compile(r"\r\n?|\n")
+UNSEEN = re.compile(r"(?<=[\d.,])[\u00ad\u034f\u200b-\u200f\u202a-\u202e\u2060-\u206f\ufe00-\ufe0f\ufeff]++(?=[\d.,])")
+CELL_END = re.compile(r"([|\t])")
+LINE_END = re.compile(r"\r\n?|\n")
 _GAP = f"(?<![{SPACES}])[{SPACES}]++"
 
 
@@ -55,10 +59,11 @@ class _Cell:
         to_the_end = closes or (after is not None and not after.is_wildcard and not pattern)
         self._runs.append(_Run(after, re.compile(pattern + r"\Z" * to_the_end), numbers))
 
-    def match(self, text: str, start: int = 0) -> tuple[Found, int] | None:
-        """The leftmost occurrence, and where it ends."""
+    def match(self, text: str, offset: int, start: int = 0) -> tuple[Found, int] | None:
+        """The leftmost occurrence, and where it ends. `offset` is where the cell starts in its line."""
         if self._may_be_null and text.strip(SPACES) == self._null:
-            return [(slot, None) for slot in self._slots if not slot.is_wildcard], len(text)
+            return [(slot, None, offset + _indent(text)) for slot in self._slots if not slot.is_wildcard], len(text)
+        offset += _indent(text) if self._opens else 0
         text = text.lstrip(SPACES) if self._opens else text
         text = text.rstrip(SPACES) if self._closes else text
         found: Found = []
@@ -67,10 +72,16 @@ class _Cell:
             if hit is None:
                 return None
             if run.after is not None:
-                found.append((run.after, text[start : hit.start()].strip(SPACES)))
-            found += zip(run.numbers, hit.groups(), strict=True)
+                between = text[start : hit.start()]
+                found.append((run.after, between.strip(SPACES), offset + start + _indent(between)))
+            # A number that shows `null` matches its outer group only.
+            found += ((slot, hit[2 * at + 2], offset + hit.start(2 * at + 1)) for at, slot in enumerate(run.numbers))
             start = hit.end()
         return found, start
+
+
+def _indent(text: str) -> int:
+    return len(text) - len(text.lstrip(SPACES))
 
 
 def _literal(text: str) -> str:
@@ -87,7 +98,11 @@ def _numeral(slot: Slot, null: str | None, *, commas: bool, last: bool) -> str:
     boundary = rf"(?:(?<!\d)(?<!\d{joins})|(?<=%[0-9A-Fa-f]{{2}}))"
     percent = f"[{SPACES}\u202f]?%" if slot.percent else "%?+" * last
     numeral = rf"{boundary}([-+\u2212]?+\.?+\d++(?:{joins}\d++)*+(?:\.?[eE][-+]?\d++)?+{percent})"
-    return f"(?:{numeral}|{re.escape(null)})" if null else numeral
+    return f"({numeral}|{re.escape(null)})" if null else f"({numeral})"
+
+
+def decoded(data: bytes, encoding: Encoding) -> str:
+    return data.decode(encoding, errors="replace").removeprefix("\ufeff")
 
 
 class Matcher:
@@ -95,11 +110,11 @@ class Matcher:
         cells: list[Template] = [[]]
         self._ends: list[str] = []
         for part in template:
-            pieces: Template = [part] if isinstance(part, Slot) else [*_CELL_END.split(part)]
+            pieces: Template = [part] if isinstance(part, Slot) else [*CELL_END.split(part)]
             self._ends += map(str, pieces[1::2])
             cells[-1].append(pieces[0])
             cells += ([piece] for piece in pieces[2::2])
-        last = len(cells) - 1
+        self.cell_templates, last = cells, len(cells) - 1
         self._cells = [_Cell(parts, null, opens=at > 0, closes=at < last) for at, parts in enumerate(cells)]
         sure = [parts for parts in cells if null is None or not any(slot.is_number for slot in slots(parts))]
         words = [w for parts in sure for part in parts if isinstance(part, str) for w in re.split(f"[={SPACES}]", part)]
@@ -108,35 +123,36 @@ class Matcher:
 
     def search(self, data: bytes, encoding: Encoding, meter: Meter, where: str) -> Iterator[tuple[int, Found]]:
         """Each occurrence in a file, with its line."""
-        text = data.decode(encoding, errors="replace").removeprefix("\ufeff")
+        text = decoded(data, encoding)
         if self._needle in text:
-            for number, line in enumerate(_LINE_END.split(text), 1):
+            for number, line in enumerate(LINE_END.split(text), 1):
                 if self._needle in line:
                     cells = line.count("|") + line.count("\t") + 1
                     meter.charge("steps", cells * len(self._cells) + len(line) * self._size // 256, where)
-                    yield from ((number, found) for found in self._in_line(_UNSEEN.sub("", line)))
+                    yield from ((number, found) for found in self._in_line(UNSEEN.sub("", line)))
 
     def _in_line(self, line: str) -> Iterator[Found]:
-        pieces = _CELL_END.split(line)
+        pieces = CELL_END.split(line)
         texts, ends, width = pieces[::2], pieces[1::2], len(self._ends)
+        offsets = [0, *accumulate(len(text) + 1 for text in texts[:-1])]
         if not width:
-            for text in texts:
+            for text, offset in zip(texts, offsets, strict=True):
                 start = 0
-                while start < len(text) and (hit := self._cells[0].match(text, start)):
+                while start < len(text) and (hit := self._cells[0].match(text, offset, start)):
                     yield hit[0]
                     start = max(hit[1], start + 1)
             return
         at = 0
         while at + width < len(texts):
-            found = self._across(texts[at : at + width + 1]) if ends[at : at + width] == self._ends else None
+            found = self._across(texts, offsets, at) if ends[at : at + width] == self._ends else None
             if found is not None:
                 yield found
             at += 1 if found is None else width
 
-    def _across(self, texts: list[str]) -> Found | None:
+    def _across(self, texts: list[str], offsets: list[int], first: int) -> Found | None:
         found: Found = []
-        for cell, text in zip(self._cells, texts, strict=True):
-            if (hit := cell.match(text)) is None:
+        for at, cell in enumerate(self._cells, first):
+            if (hit := cell.match(texts[at], offsets[at])) is None:
                 return None
             found += hit[0]
         return found

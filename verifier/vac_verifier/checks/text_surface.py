@@ -86,7 +86,7 @@ class TextCheck:
         for line, found in self.matcher.search(data, file.encoding, evidence.meter, file.path):
             comparator.count_row(file.path)
             occurrences.append((Place(file.path, line), self._shown(found)))
-            skipped += [text for slot, text in found if slot.is_wildcard and text]
+            skipped += [text for slot, text, _ in found if slot.is_wildcard and text]
         if not occurrences:
             raise Refused("template-not-in-file", file.path, f"The file has no line like {quote(self._surface.text)}.")
         if skipped:
@@ -99,13 +99,13 @@ class TextCheck:
     def _shown(self, found: Found) -> list[Shown]:
         null = self._surface.null
         return [
-            Shown(slot, None, null) if text is None or text == null else _read(slot, text)
-            for slot, text in found
+            Shown(slot, None, null, start=start) if text is None or text == null else _read(slot, text, start)
+            for slot, text, start in found
             if not slot.is_wildcard
         ]
 
 
-def _read(slot: Slot, text: str) -> Shown:
+def _read(slot: Slot, text: str, start: int) -> Shown:
     value: Value = squeezed(text)
     if slot.is_number:
         value = read_numeral(text.removesuffix("%" * slot.percent).rstrip(), ".", ",")
@@ -115,4 +115,4 @@ def _read(slot: Slot, text: str) -> Shown:
     elif slot.type == "bool":
         value = {"true": True, "false": False}.get(text.lower())
     decimals = _DECIMALS.search(text)
-    return Shown(slot, UNREADABLE if value is None else value, text, len(decimals[1]) if decimals else 0)
+    return Shown(slot, UNREADABLE if value is None else value, text, len(decimals[1]) if decimals else 0, start)
