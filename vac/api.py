@@ -3,12 +3,14 @@
 # ruff: noqa: PLC0415
 from collections.abc import Sequence
 from datetime import datetime
+from functools import partial
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from vac.clock import nanoseconds
 from vac.errors import system_errors
+from vac.hints import MISMATCH, REPEAT
 from vac.signing import Passphrase
 from vac_verifier.budget import Budget, Progress
 from vac_verifier.examined import Examined
@@ -82,12 +84,21 @@ def examine_bundle(
     with system_errors():
         examined = examine(Path(path), demands, budget, progress)
         if examined.manifest is not None:
-            return examined
+            return _hinted(examined, Path(path), budget, is_project=False)
         from vac import vac0
 
         asked = [name for name in ("signers", "method", "since") if getattr(demands, name) is not None]
         older = vac0.verify(Path(path), demands=asked, budget=budget, progress=progress)
         return examined if older is None else Examined(older)
+
+
+def _hinted(examined: Examined, path: Path, budget: Budget, *, is_project: bool) -> Examined:
+    if not any(refusal.obligation in (MISMATCH, REPEAT) for refusal in examined.report.refusals):
+        return examined
+    from vac.hints.attach import with_hints
+    from vac.hints.files import in_bundle, in_project
+
+    return with_hints(examined, partial(in_project if is_project else in_bundle, path), budget)
 
 
 def bundle(
@@ -118,12 +129,12 @@ def bundle(
         VacError: The recipe or a key cannot be read, or `out` cannot be written.
     """
     from vac.bundler.build import build
+    from vac.recipe.load import recipe_path
 
     with system_errors():
-        keys = _keys(key, passphrase)
-        return build(
-            Path(recipe), Path(out), keys=keys, check=check, budget=budget or Budget(), progress=progress
-        ).report
+        keys, budget = _keys(key, passphrase), budget or Budget()
+        examined = build(Path(recipe), Path(out), keys=keys, check=check, budget=budget, progress=progress)
+        return _hinted(examined, recipe_path(Path(recipe)).parent, budget, is_project=True).report
 
 
 def sign(
