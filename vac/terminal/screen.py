@@ -1,6 +1,6 @@
 """Lines and grids for a terminal. All text passes through `escape`, and none is read as markup."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from rich.cells import cell_len
@@ -44,9 +44,7 @@ class Screen:
         parts = [text] if self._width is None else text.wrap(self._console, max(self._width - indent - _INDENT, 8))
         for index, part in enumerate(parts):
             part.rstrip()
-            # GitHub's runner takes a line that starts so, after any spaces, for a command.
-            guard = "\\" * part.plain.lstrip().startswith("::")
-            self._lines.append(Text(" " * (indent + _INDENT * bool(index)) + guard) + part)
+            self._lines.append(Text(" " * (indent + _INDENT * bool(index)) + _guard(part.plain)) + part)
 
     def grid(self, keys: list[GridColumn], others: list[GridColumn]) -> None:
         """Columns that do not fit go below, beside the keys again, so that no number is ever cut."""
@@ -69,6 +67,18 @@ class Screen:
         with self._console.capture() as capture:
             self._console.print(Text("\n").join(self._lines), soft_wrap=True)
         return capture.get()
+
+
+def plain_lines(texts: Iterable[str], depth: int = 1) -> str:
+    """Lines as safe as a `Screen` makes them, with no style or wrapping, for when there are a million."""
+    indent = " " * _INDENT * depth
+    safe = (text if text.isascii() and text.isprintable() and "##" not in text else escape(text) for text in texts)
+    return "".join(f"{indent}{_guard(text)}{text}\n" for text in safe)
+
+
+def _guard(line: str) -> str:
+    """GitHub's runner takes a line that starts so, after any spaces, for a command."""
+    return "\\" * line.lstrip().startswith("::")
 
 
 def _padded(column: GridColumn) -> list[Text]:
