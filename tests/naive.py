@@ -449,8 +449,14 @@ def derive_table(table, relation, other, constants, published):
         groups = [members[key] for key in sorted(members, key=in_order)]
         result = Relation(types, by, [], [{name: rows[0][name] for name in by} | {"#": frozenset()} for rows in groups])
     steps = [lambda: apply_formulas(table, result, groups, pinned, scalar)]
-    if published and groups:
-        steps.append(lambda: ledger.update(groups=[group_ledger(table, relation.types, rows) for rows in groups]))
+
+    def list_groups():
+        entries = [group_ledger(table, relation.types, rows) for rows in groups]
+        outages = [entry for entry in entries if "latest" in entry and not entry["latest"]["qualifies"]]
+        members = {"groups": entries if published else outages[:1000], "outages": len(outages)}
+        ledger.update({name: value for name, value in members.items() if value})
+
+    steps.append(list_groups)
     try:
         every(operator.call, steps)
     except Fault as fault:

@@ -29,7 +29,7 @@ def test_one_screen_holds_what_a_reader_needs(board):
     assert lines[0].startswith("VERIFIED")
     assert len(lines) <= 50
     assert "4 models tracked; the latest run of 1 is below the reliability floor of 0.5." in lines
-    assert "model accuracy points included excluded latest" in lines
+    assert "model accuracy points (included) (excluded) (latest)" in lines
     assert "birch-pro 0.825 -7.5 13 1 OUTAGE" in lines
     assert "accuracy = last(acc)" in lines
     assert "Not verified" in lines

@@ -6,8 +6,8 @@ import vac
 from vac.bundler import build
 
 STORED = Path(__file__).parent / "stored/vac-bundle-1"
-BUNDLE = "sha256:5baf0bd37d263e478dd4f3277ef9105ec3b86f9ea869d75653edcf4097e2cc8a"
-METHOD = "sha256:2c39b94484ebcddc5ff7e010c651f2f15dbf36878eb66874c8fa9ff35d373331"
+BUNDLE = "sha256:9f97b1aefcebd3e84041baa9c00bb9b3184e19279fa5fb8740cd12838e41d028"
+METHOD = "sha256:09e7efca2e16c1e756a9ae38c8c0f1754fce752866766e3b6a61a19ee6d45231"
 WHILE_ITS_PROBE_HELD = "2027-01-03"
 
 

@@ -4,7 +4,7 @@ import pytest
 
 import vac
 from refusals.case import Project
-from support import CLAIM, forge, sites
+from support import CLAIM, build, codes, forge, jsonl, sites
 
 PROJECT = Project(
     CLAIM
@@ -232,3 +232,17 @@ def test_a_figure_that_passes_is_listed_as_not_verified(claimed, word):
 @pytest.mark.parametrize("placeholder", ["{t[gone].acc}", "{t.acc}", "{t[gpt-4][1].acc}", "{by_k[1.0].n}"])
 def test_a_placeholder_names_one_counted_row(claimed, placeholder):
     assert sites(claimed(placeholder)) == {"placeholder-row"}
+
+
+@pytest.mark.parametrize(("shown", "verdict"), [(1e-17, "verified"), (1e-6, "refused")])
+def test_places_absorb_a_floats_noise_around_zero(shown, verdict, tmp_path):
+    tables = '[tables.t]\nfrom = "s"\nby = []\ncolumns.sd = "pstdev(x)"\n'
+    tables += '[[surfaces]]\nfrom = "said"\ntable = "t"\nplaces.sd = 4\n'
+    sources = "".join(
+        f'[sources.{name}]\nfiles = "s.jsonl"\nkey = []\ncolumns.{column} = "number"\n'
+        for name, column in (("s", "x"), ("said", "sd"))
+    )
+    report = build(
+        tmp_path, f'{CLAIM}publish = ["t"]\n{sources}{tables}', {"s.jsonl": jsonl([{"x": 0.1, "sd": shown}])}
+    )
+    assert (report.verdict, codes(report) - {"surface-mismatch"}) == (verdict, set())

@@ -96,7 +96,7 @@ def _hinted(examined: Examined, path: Path, budget: Budget, *, is_project: bool)
     if not any(refusal.obligation in (MISMATCH, REPEAT) for refusal in examined.report.refusals):
         return examined
     from vac.hints.attach import with_hints
-    from vac.hints.files import in_bundle, in_project
+    from vac.tracing.files import in_bundle, in_project
 
     return with_hints(examined, partial(in_project if is_project else in_bundle, path), budget)
 

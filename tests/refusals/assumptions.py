@@ -16,10 +16,19 @@ SCRIPT = "import sys\nprint(*sys.argv[1:] or ['yes'])\n"
 PROBE = {"run": [sys.executable, "probe.py"], "expect": "yes", "control": [sys.executable, "probe.py", "no"]}
 
 
+def printed(text):
+    return "sha256:" + hashlib.sha256(text.encode()).hexdigest()
+
+
 def record(**changes):
     protected = [["evidence/probe.py", hashlib.sha256(SCRIPT.encode()).hexdigest()]]
     digest = hashlib.sha256(encode_canonical_json([PROBE | {"ttl": 604_800}, protected])).hexdigest()
-    entry = {"probe": f"sha256:{digest}", "at": f"{PROBED:%Y-%m-%dT%H:%M:%SZ}", "output": "yes", "control": "no"}
+    entry = {
+        "probe": f"sha256:{digest}",
+        "at": f"{PROBED:%Y-%m-%dT%H:%M:%SZ}",
+        "output": "yes",
+        "control": printed("no"),
+    }
     return json.dumps({"format": "vac-probes/1", "probes": {"premise": entry | changes}})
 
 
@@ -86,8 +95,8 @@ CASES = {
     "assumption-falsified": [case("probe-output-differs", recorded(output="no"), says='printed "no", not "yes"')],
     "probe-dead": [
         case("control-failed", recorded(control=None)),
-        case("control-failed", recorded(control=" "), name="silent"),
-        case("control-blind", recorded(control="yes\n")),
+        case("control-failed", recorded(control=printed("")), name="silent"),
+        case("control-blind", recorded(control=printed("yes"))),
     ],
     "assumption-expired": [as_of("record-expired", PROBED + WEEK + SECOND, PROBED + WEEK)],
     "probe-unavailable": [probing("probe-not-run", "raise SystemExit('no network')\n", says="status 1 (no network)")],

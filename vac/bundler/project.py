@@ -26,7 +26,12 @@ class Project:
         if not found:
             folder, _, name = tidy_glob(pattern).rpartition("/")
             siblings = list(self._listings.get(folder and folder + "/", []))
-            raise Refused("project-file-missing", where, f"No file matches `{pattern}`.", did_you_mean(name, siblings))
+            hint = (
+                "Write `[[]` for a literal bracket."
+                if "[" in name and name in siblings
+                else did_you_mean(name, siblings)
+            )
+            raise Refused("project-file-missing", where, f"No file matches `{pattern}`.", hint)
         return found
 
     def has_file(self, path: str) -> bool:

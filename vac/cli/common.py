@@ -78,8 +78,12 @@ def print_report(
 
 
 def write_json(model: "BaseModel") -> None:
-    """In ASCII, and with nothing that a terminal or a CI runner could take for a command."""
-    write(model.model_dump_json(ensure_ascii=True).replace("##", "#\\u0023") + "\n")
+    write(inert(model.model_dump_json(ensure_ascii=True)) + "\n")
+
+
+def inert(json_text: str) -> str:
+    """The same JSON, with nothing that a CI runner could take for a command."""
+    return json_text.replace("##", "#\\u0023")
 
 
 def write(text: str) -> None:

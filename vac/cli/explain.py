@@ -5,7 +5,7 @@ import sys
 import click
 
 import vac
-from vac.cli.common import REFUSED, VERIFIED, all_option, json_option, limit_option, write
+from vac.cli.common import REFUSED, VERIFIED, all_option, inert, json_option, limit_option, write
 from vac.terminal.progress import progress_bar
 
 
@@ -29,5 +29,5 @@ def explain(
     with progress_bar() as progress:
         found = outline(bundle, table, key, budget, progress)
     for piece in json_pieces(found) if as_json else render(found, bundle, everything=everything):
-        write(piece.replace("##", "#\\u0023") if as_json else piece)
+        write(inert(piece) if as_json else piece)
     sys.exit(VERIFIED if found.explanation else REFUSED)

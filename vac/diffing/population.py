@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from vac.diffing.model import Change, CountChange, Population, RowChanges, differing
-from vac.hints.rederive import rows_read
+from vac.tracing.rederive import rows_read
 from vac_verifier.budget import Meter
 from vac_verifier.bundle.manifest import Manifest
 from vac_verifier.bundle.paths import EVIDENCE

@@ -8,7 +8,7 @@ from vac.errors import VacError
 from vac.explaining.listing import as_json
 from vac.explaining.model import Explanation, ListedRow, TableSummary
 from vac.explaining.trace import Traced, select, trace
-from vac.hints.rederive import inputs
+from vac.tracing.rederive import inputs
 from vac_verifier.budget import Budget, Meter, Progress
 from vac_verifier.column import Array
 from vac_verifier.derive.lineage import Lineage

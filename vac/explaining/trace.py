@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 
 from vac.errors import VacError
 from vac.explaining.model import Group, Rule, Stage
-from vac.hints.rederive import rows_read, upstream
+from vac.tracing.rederive import rows_read, upstream
 from vac_verifier.budget import Meter
 from vac_verifier.column import Array, distinct, tally, true_rows
 from vac_verifier.derive.formulas import formula

@@ -8,8 +8,8 @@ from fractions import Fraction
 from vac.errors import VacError
 from vac.hints.averages import Average, Averages, Key, average_behind, by_key
 from vac.hints.chance import explains, is_truncated, telling_digits
-from vac.hints.occurrences import Pair
-from vac.hints.rederive import derive_with, only, upstream
+from vac.tracing.occurrences import Pair
+from vac.tracing.rederive import derive_with, only, upstream
 from vac_verifier.budget import Meter
 from vac_verifier.checks.comparator import Shown
 from vac_verifier.derive.expressions import Node

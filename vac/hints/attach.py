@@ -6,9 +6,9 @@ from dataclasses import replace
 
 from vac.hints import MISMATCH, REPEAT
 from vac.hints.alternatives import Alternatives
-from vac.hints.files import never_rewritten
-from vac.hints.occurrences import Occurrence, occurrences
 from vac.hints.repeats import hints_for_repeats
+from vac.tracing.files import never_rewritten
+from vac.tracing.occurrences import Occurrence, occurrences
 from vac_verifier.budget import MIB, Budget, Meter
 from vac_verifier.bundle.evidence import Evidence
 from vac_verifier.bundle.manifest import Manifest

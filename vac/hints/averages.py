@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import pyarrow as pa
 
-from vac.hints.rederive import derive_with, only, rows_read
+from vac.tracing.rederive import derive_with, only, rows_read
 from vac_verifier.budget import Meter
 from vac_verifier.column import distinct
 from vac_verifier.derive.expressions import Node

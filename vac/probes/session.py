@@ -11,6 +11,7 @@ from pydantic import Field
 from vac.clock import nanoseconds
 from vac.probes.command import run_command
 from vac_verifier.bundle import method
+from vac_verifier.bundle.manifest import digest_id
 from vac_verifier.bundle.paths import EVIDENCE
 from vac_verifier.checks.assumptions import Attestation, judge, probe_id
 from vac_verifier.refusals import Findings
@@ -87,7 +88,7 @@ class Session:
             probe=probe_id(probe, digests),
             at=at,
             output=answer.output,
-            control=None if control.overflowed else control.output,
+            control=digest_id(control.output.encode()) if control.output and not control.overflowed else None,
         )
 
     def _state(self) -> dict[Path, tuple[object, ...]]:

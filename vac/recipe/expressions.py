@@ -13,6 +13,11 @@ from vac_verifier.refusals import Refused, did_you_mean
 from vac_verifier.values import quote
 
 FUNCTIONS = [*AGGREGATES, "abs", "floor", "sqrt", "exp", "ln", "comb", "coalesce", "len", "rank"]
+_INSTEAD = {
+    "round": "Numbers stay exact. Round where one is shown, with a format such as `{x:.2f}` or with `places`.",
+    "avg": "Use `mean`.",
+    "log": "Use `ln`.",
+}
 _OPERATORS = {
     ast.Add: "add", ast.Sub: "sub", ast.Mult: "mul", ast.Div: "div", ast.USub: "neg",
     ast.Eq: "eq", ast.NotEq: "ne", ast.Lt: "lt", ast.LtE: "le", ast.Gt: "gt", ast.GtE: "ge", ast.In: "in",
@@ -107,7 +112,9 @@ def _operation(node: ast.expr) -> tuple[str, list[ast.expr]]:
             return "if", [test, then, otherwise]
         case ast.Call(ast.Name(name), args, keywords):
             if name not in FUNCTIONS:
-                raise _Unsupported(f"there is no function `{name}`", did_you_mean(name, FUNCTIONS))
+                raise _Unsupported(
+                    f"there is no function `{name}`", _INSTEAD.get(name) or did_you_mean(name, FUNCTIONS)
+                )
             second = {"first": "n", "last": "n", "quantile": "q"}.get(name, "")
             if keywords and (len(args) != 1 or [each.arg for each in keywords] != [second]):
                 raise _Unsupported(f"`{name}` takes no such named argument")

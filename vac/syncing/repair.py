@@ -6,11 +6,11 @@ from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
-from vac.hints.occurrences import Occurrence
 from vac.syncing.document import Document
 from vac.syncing.model import LineChange
 from vac.syncing.spelling import Replacement, Unwritable, replacements
 from vac.syncing.trial import Trial
+from vac.tracing.occurrences import Occurrence
 from vac_verifier.bundle.method import Encoding
 from vac_verifier.checks.templates import slots
 

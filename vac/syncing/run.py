@@ -12,11 +12,11 @@ from vac.bundler.settle import encoding_of
 from vac.clock import nanoseconds
 from vac.errors import VacError, system_errors
 from vac.hints import MISMATCH
-from vac.hints.files import never_rewritten
 from vac.recipe.load import load_recipe, recipe_path
 from vac.syncing.model import SyncReport
 from vac.syncing.repair import Repair
 from vac.syncing.trial import Trial
+from vac.tracing.files import never_rewritten
 from vac_verifier.budget import Budget, Meter, Progress
 from vac_verifier.bundle.manifest import Manifest
 from vac_verifier.bundle.method import SurfaceFile, TextSurface

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
-from vac.hints.occurrences import Occurrence
 from vac.syncing.document import Line
+from vac.tracing.occurrences import Occurrence
 from vac_verifier.checks.comparator import Shown, squeezed
 from vac_verifier.checks.templates import Slot, Template, slots
 from vac_verifier.values import Value, plain, quote
@@ -37,6 +37,8 @@ def replacements(
             continue
         speller = _Speller(cell, null, occurrence.place.file)
         try:
+            if cell is cells[0]:
+                _check_own_name(cell, pairs, line)
             if len(cells) > 1 and (whole := speller.whole_cell(pairs, line)):
                 yield whole
                 continue
@@ -44,6 +46,15 @@ def replacements(
                 yield Replacement(shown.start, shown.start + len(plain(shown.text)), speller.spell(shown, exact))
         except Unwritable as reason:
             yield reason
+
+
+def _check_own_name(cell: Template, pairs: dict[Slot, tuple[Shown, Value]], line: Line) -> None:
+    """`FLOOR = {floor}` also occurs in `MAX_FLOOR = 0.9`, which may well be another constant."""
+    word, first = re.match(r"\w*", str(cell[0]) if isinstance(cell[0], str) else ""), slots(cell)[0]
+    if word and word[0] and first in pairs:
+        at = line.text.rfind(word[0], 0, pairs[first][0].start)
+        if at > 0 and re.match(r"\w", line.text[at - 1], re.ASCII):
+            raise Unwritable(f"`{word[0]}` is only the end of a longer name here")
 
 
 class _Speller:
@@ -96,5 +107,5 @@ def _number_like(old: str, new: str, slot: Slot) -> str:
     if old.endswith("%") and not slot.percent:
         raise Unwritable(f"a `%` follows `{slot.text}` here, and the template has none")
     if old.endswith("%"):
-        new = new.removesuffix("%") + old[len(old.removesuffix("%").rstrip()) :]
+        new = new.removesuffix("%") + old[len(old.removesuffix("%").removesuffix("\\").rstrip()) :]
     return new.replace("-", "\u2212") if old.startswith("\u2212") else new

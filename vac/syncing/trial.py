@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from vac.atomic import real_path
-from vac.hints.files import in_bundle
-from vac.hints.occurrences import Occurrence, occurrences
+from vac.tracing.files import in_bundle
+from vac.tracing.occurrences import Occurrence, occurrences
 from vac_verifier.budget import Budget, Meter
 from vac_verifier.bundle.manifest import Manifest
 from vac_verifier.bundle.method import Encoding, TextSurface

@@ -16,15 +16,20 @@ MEANINGS = {
 def show_refusals(screen: Screen, refusals: list[Refusal], *, everything: bool) -> None:
     for kind in dict.fromkeys(refusal.kind for refusal in refusals):
         screen.line(f"{kind.capitalize()}: {MEANINGS[kind]}.")
-    by_rule: dict[tuple[str, str, str], list[str]] = {}
-    for each in refusals:
-        by_rule.setdefault((each.code, each.obligation, each.hint), []).append(f"{each.where}: {each.message}")
-    for (code, obligation, hint), lines in by_rule.items():
-        screen.heading(
-            code, f"({'docs/vac0.md' if obligation.startswith('VAC0') else 'SPEC.md'} {obligation})", "bold red"
-        )
-        for line in lines if everything else lines[:_LISTED]:
-            screen.line(line)
-        if lines[_LISTED:] and not everything:
-            screen.line(f"… and {len(lines) - _LISTED:,} more: add --all", "dim")
-        screen.line(f"Next: {hint}", "cyan")
+    for rule in by_rule(refusals):
+        first, shown = rule[0], rule if everything else rule[:_LISTED]
+        text = "docs/vac0.md" if first.obligation.startswith("VAC0") else "SPEC.md"
+        screen.heading(first.code, f"({text} {first.obligation})", "bold red")
+        for hint in dict.fromkeys(refusal.hint for refusal in shown):
+            for refusal in (refusal for refusal in shown if refusal.hint == hint):
+                screen.line(f"{refusal.where}: {refusal.message}")
+            screen.line(f"Next: {hint}", "cyan")
+        if len(shown) < len(rule):
+            screen.line(f"… and {len(rule) - len(shown):,} more: add --all", "dim")
+
+
+def by_rule(refusals: list[Refusal]) -> list[list[Refusal]]:
+    rules: dict[tuple[str, str], list[Refusal]] = {}
+    for refusal in refusals:
+        rules.setdefault((refusal.code, refusal.obligation), []).append(refusal)
+    return list(rules.values())

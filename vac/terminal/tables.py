@@ -3,7 +3,7 @@
 import re
 
 from vac.terminal.screen import GridColumn, Screen
-from vac_verifier.report import GroupLedger, LineageStep, Report, Scalar
+from vac_verifier.report import GroupLedger, LineageStep, Report, Scalar, TableLedger
 from vac_verifier.values import describe, plain, shorten
 
 _ROWS = 30
@@ -22,7 +22,7 @@ def show_table(screen: Screen, name: str, report: Report, *, everything: bool) -
     shown = [at for at in range(len(rows)) if everything or at < _ROWS or (groups and is_outage(groups[at]))]
     steps = [*{(step.kind, step.owner, step.name): step for each in lineage.values() for step in each}.values()]
     formulas = {step.name: step.text for step in steps if (step.kind, step.owner) == ("formula", name)}
-    if groups and not groups[0].key:
+    if rows and groups and not groups[0].key:
         cells = [brief(rows[0][column], everything=everything) for column in formulas]
         screen.grid(
             [],
@@ -43,8 +43,10 @@ def show_table(screen: Screen, name: str, report: Report, *, everything: bool) -
         screen.grid([columns[key] for key in keys], [*(columns[c] for c in columns if c not in keys), *counted])
     if len(shown) < len(rows):
         screen.line(f"… and {len(rows) - len(shown):,} more rows: add --all", "dim")
-    for group in filter(is_outage, groups):
-        _show_outage(screen, group)
+    for owner in dict.fromkeys(step.owner for step in steps if step.kind == "order"):
+        _show_outages(
+            screen, "" if owner == name else f" in {owner}", report.ledger.tables[owner], everything=everything
+        )
     _show_derivation(screen, name, steps, report, everything=everything)
 
 
@@ -71,21 +73,24 @@ def _column(name: str, values: list[Scalar], *, everything: bool) -> GridColumn:
 
 
 def _denominators(groups: list[GroupLedger]) -> list[GridColumn]:
+    """In brackets, which no column of the publisher's can have in its name."""
     columns = [
-        GridColumn("included", [f"{group.included:,}" for group in groups], right=True),
-        GridColumn("excluded", [f"{group.excluded:,}" for group in groups], right=True),
+        GridColumn("(included)", [f"{group.included:,}" for group in groups], right=True),
+        GridColumn("(excluded)", [f"{group.excluded:,}" for group in groups], right=True),
     ]
     if any(map(is_outage, groups)):
-        columns.append(GridColumn("latest", ["OUTAGE" * is_outage(group) for group in groups], style="bold yellow"))
+        columns.append(GridColumn("(latest)", ["OUTAGE" * is_outage(group) for group in groups], style="bold yellow"))
     return columns
 
 
-def _show_outage(screen: Screen, group: GroupLedger) -> None:
-    latest = describe(group.latest.row if group.latest else {})
-    standing = "its numbers are from earlier runs" if group.included else "no run of it counts"
-    screen.line(
-        f"Outage: the latest run of {describe(group.key) or 'all'} is excluded, so {standing} ({latest}).", "yellow"
-    )
+def _show_outages(screen: Screen, place: str, ledger: TableLedger, *, everything: bool) -> None:
+    groups = [*filter(is_outage, ledger.groups)][: None if everything else _ROWS]
+    for group in groups:
+        whose, latest = describe(group.key) or "all", describe(group.latest.row if group.latest else {})
+        standing = "its numbers are from earlier runs" if group.included else "no run of it counts"
+        screen.line(f"Outage{place}: the latest run of {whose} is excluded, so {standing} ({latest}).", "yellow")
+    if len(groups) < ledger.outages:
+        screen.line(f"… and {ledger.outages - len(groups):,} more outages{place}", "yellow")
 
 
 def _show_derivation(screen: Screen, name: str, steps: list[LineageStep], report: Report, *, everything: bool) -> None:

@@ -86,6 +86,7 @@ class TableLedger(Counts):
     excluded_rows: Annotated[list[ExcludedRow], _UNLESS_EMPTY] = []
     excluded_digest: Annotated[str | None, _UNLESS_EMPTY] = None
     lookup_unmatched: Annotated[int, _UNLESS_EMPTY] = 0
+    outages: Annotated[int, _UNLESS_EMPTY] = 0
     groups: Annotated[list[GroupLedger], _UNLESS_EMPTY] = []
 
 

@@ -121,8 +121,8 @@ def _derive_and_compare(
             surface.run(values, derivation.frames, evidence, comparator)
     with findings.attempt():
         report["claim"] = claim and claim.state(values, comparator.cells, findings)
-    in_claim = [(slot.table, slot.column) for slot in claim.slots if slot.table] if claim else []
-    report["lineage"] = Lineage(plan, meter).of_published(in_claim)
+    shown = [(cell.table, cell.column) for cell in comparator.cells if cell.table]
+    report["lineage"] = Lineage(plan, meter).of_published(shown)
     sources = manifest.method.sources
     report["source_files"] = {name: [pattern.glob for pattern in sources[name].files] for name in sources}
     report["keyless_sources"] = [name for name in sources_of_rows(plan, [*report["lineage"]]) if not sources[name].key]

@@ -156,6 +156,7 @@ def _directory(root: Path) -> Iterator[Entry]:
 
 def _zip(file: IO[bytes]) -> Iterator[Entry]:
     archive = Zip(file)
+    archive.check_nothing_else(file)
     for member in archive.members:
         name, mode = member.orig_filename, member.external_attr >> 16
         kind: Kind = "folder" if name.endswith("/") else "file"

@@ -16,6 +16,8 @@ from vac_verifier.report import Artifact
 from vac_verifier.values import SAFE_INTEGER, quote, shorten
 
 FORMAT: Final = "vac-bundle/1"
+# Under another encoding or delimiter the same bytes are refused. Under these they give other numbers.
+_CHANGE_MEANING = ("decimal", "thousands", "time_formats", "title_rows", "trim")
 
 
 class Claim(Part):
@@ -124,6 +126,11 @@ def _strings(value: Any, where: str) -> Iterator[tuple[str, str]]:
 def method_id(manifest: Manifest, placeholders: list[str]) -> str:
     """Stays the same for new data and new prose, and for nothing else."""
     method = manifest.method.model_dump(exclude_defaults=True)
+    for source in method["sources"].values():
+        spellings = [{k: v for k, v in each.items() if k in _CHANGE_MEANING} for each in source.get("dialects", [])]
+        for name, maps in (("labels", [each.get("labels") for each in source["files"]]), ("spellings", spellings)):
+            if distinct := {encode_canonical_json(each): each for each in maps if each}:
+                source[name] = [distinct[text] for text in sorted(distinct)]
     rules = [rule for table in method["tables"].values() for rule in table.get("exclude", {}).values()]
     for part in (
         *method["sources"].values(),

@@ -1,5 +1,6 @@
 """Zip access, for bundles and for sources alike."""
 
+import io
 import struct
 import sys
 import zlib
@@ -19,6 +20,8 @@ BLOCK = 2 * MIB
 DAMAGE = (zipfile.BadZipFile, zlib.error, ZstdError, struct.error, EOFError, ValueError, RuntimeError, OverflowError)
 """What the archive libraries raise on bad bytes."""
 
+_DESCRIPTOR_SIZES = [12, 16, 20, 24]
+
 ZipInfo = zipfile.ZipInfo
 
 
@@ -30,6 +33,19 @@ class Zip:
             raise ValueError("a member lies outside the archive")
         if len({member.header_offset for member in self.members}) < len(self.members):
             raise ValueError("two members share their bytes")
+
+    def check_nothing_else(self, file: IO[bytes]) -> None:
+        """A program that reads a zip from its start would unpack what lies before or between the members."""
+        end, gaps = 0, [0]
+        for member in sorted(self.members, key=lambda member: member.header_offset):
+            file.seek(member.header_offset + 26)
+            if member.header_offset - end not in gaps:
+                raise ValueError("there is data before or between the members")
+            end = member.header_offset + 30 + sum(struct.unpack("<HH", file.read(4))) + member.compress_size
+            gaps = _DESCRIPTOR_SIZES if member.flag_bits & 8 else [0]
+        file.seek(-22 - len(self._archive.comment), io.SEEK_END)
+        if self._archive.start_dir - end not in gaps or file.read(4) != b"PK\5\6":
+            raise ValueError("data follows the members, or the zip's directory")
 
     def blocks(self, member: ZipInfo) -> Iterator[bytes]:
         if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED, zipfile.ZIP_ZSTANDARD):

@@ -21,7 +21,8 @@ class Attestation(method.Part):
     probe: str = Field(description="The id of the probe and the protected files that this is about.")
     at: Annotated[str, Field(pattern=r"^[2-8][0-9]{3}-[0-9]{2}-[0-9]{2}T[0-9]{2}:[0-9]{2}:[0-9]{2}Z$")]
     output: str
-    control: str | None = Field(description="Null if the control did not end with status 0.")
+    control: Annotated[str, Field(pattern=r"^sha256:[0-9a-f]{64}$")] | None
+    """The id of its output, which is nobody else's business. Null if it failed, or printed nothing."""
 
 
 class Record(method.Part):
@@ -103,9 +104,9 @@ def _check_outputs(probe: method.Probe, attestation: Attestation, where: str, fi
     if attestation.output != probe.expect:
         message = f"Its probe printed {quote(attestation.output)}, not {quote(probe.expect)}."
         findings.add("probe-output-differs", where, message)
-    if not (attestation.control or "").strip():
+    if attestation.control in (None, digest_id(b"")):
         findings.add("control-failed", where, "Its control did not end with status 0, or printed nothing.")
-    elif (attestation.control or "").strip() == probe.expect.strip():
+    elif attestation.control == digest_id(probe.expect.strip().encode()):
         findings.add(
             "control-blind", where, "Its control printed what is expected, so the probe may be unable to fail."
         )

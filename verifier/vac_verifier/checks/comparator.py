@@ -17,6 +17,8 @@ from vac_verifier.values import Value, describe, plain, rounded, shorten, write
 _RELATIVE = Fraction(1, 10**9)
 # Past six digits, a rounded number that was kept as a 32-bit float has noise.
 _NOISELESS = Context(prec=6)
+# Or a float's 1e-17 could never pass for a deviation of exactly 0.
+_MOST_PLACES = 9
 UNREADABLE = object()
 """What is shown where a number or a time should be, but is none. It equals nothing."""
 
@@ -47,7 +49,7 @@ def agrees(shown: Shown, exact: Value) -> bool:
         return same
     # A number that shows more places than it has to is held to them, or `0.99` would pass for 0.5 at no places.
     own = -int(rounded(value, _NOISELESS).normalize(_NOISELESS).as_tuple().exponent) - 2 * slot.percent
-    places = slot.places if same else max(slot.places, shown.decimals, own)
+    places = slot.places if same else max(slot.places, min(max(shown.decimals, own), _MOST_PLACES))
     return bool(2 * error * 10 ** (places + 2 * slot.percent) <= 1)
 
 

@@ -22,8 +22,8 @@ def check_continuity(new: Examined, old: Examined, meter: Meter, findings: Findi
     if new.report.method != old.report.method:
         message = f"The method id was {old.report.method}, and is now {new.report.method or 'unknown'}."
         raise Refused("earlier-other-method", _WHERE, message)
-    sources = {}
-    for name in sources_of_rows(old.plan, [*old.report.lineage]):
+    sources, held = {}, sources_of_rows(old.plan, [*old.report.lineage])
+    for name in held:
         if not old.plan.shapes[name].key:
             findings.add(
                 "history-keyless", f"sources.{name}", "It has no key, so no row can be shown to be still there."
@@ -35,13 +35,14 @@ def check_continuity(new: Examined, old: Examined, meter: Meter, findings: Findi
         else:
             meter.charge("steps", old.frames[name].size * len(old.frames[name].columns) // 4, _WHERE)
             sources[name] = _compare(name, old.frames[name], new.frames[name], old.plan, findings)
+    for name in sorted(old.plan.method.sources.keys() - set(held)):
+        findings.not_verified.append(f"Source `{name}` feeds no derived number, so it may have changed since.")
     return History(since=old.report.bundle, sources=sources)
 
 
 def sources_of_rows(plan: Plan, tables: list[str]) -> list[str]:
-    """Those behind these tables and the surfaces' tables. What is left holds only a publisher's summary."""
-    method = plan.method
-    behind = [*dict.fromkeys([*tables, *(surface.table for surface in method.surfaces if surface.table)])]
+    """Those behind these tables. What is left holds only a publisher's summary."""
+    method, behind = plan.method, list(tables)
     for name in behind:
         if table := method.tables.get(name):
             inputs = [table.input, *([table.lookup.input] if table.lookup else [])]

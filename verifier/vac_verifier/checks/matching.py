@@ -21,6 +21,12 @@ JOINS = "._'\u066b\u066c\u2009\u2019\u202f"
 UNSEEN = re.compile(r"(?<=[\d.,])[\u00ad\u034f\u200b-\u200f\u202a-\u202e\u2060-\u206f\ufe00-\ufe0f\ufeff]++(?=[\d.,])")
 CELL_END = re.compile(r"([|\t])")
 LINE_END = re.compile(r"\r\n?|\n")
+MINUS = re.compile(r"[\u2010-\u2013\ufe63\uff0d]|&minus;|\$-\$")
+GROUPING = re.compile(r"_|\{,\}|\\,")
+"""Other spellings of a minus sign, and of the comma between thousands."""
+# A best score is often in bold, and a false one would be skipped if that made it no occurrence.
+_BEFORE = r"""(?:[*_`$~≈("']|<(?:b|strong|em|i|u|code)>|\\(?:textbf|mathbf|underline)\{){0,3}?"""
+_AFTER = r"""(?:[*_`$)"'}†‡]|</(?:b|strong|em|i|u|code)>){0,4}?"""
 _GAP = f"(?<![{SPACES}])[{SPACES}]++"
 
 
@@ -96,9 +102,10 @@ def _numeral(slot: Slot, null: str | None, *, commas: bool, last: bool) -> str:
     joins = f"[{JOINS}{',' * commas}]"
     # In a badge's address, the digits of `%20` are a space.
     boundary = rf"(?:(?<!\d)(?<!\d{joins})|(?<=%[0-9A-Fa-f]{{2}}))"
-    percent = f"[{SPACES}\u202f]?%" if slot.percent else "%?+" * last
-    numeral = rf"{boundary}([-+\u2212]?+\.?+\d++(?:{joins}\d++)*+(?:\.?[eE][-+]?\d++)?+{percent})"
-    return f"({numeral}|{re.escape(null)})" if null else f"({numeral})"
+    percent = rf"[{SPACES}\u202f]?\\?%" if slot.percent else "%?+" * last
+    digits = rf"\.?+\d++(?:(?:{joins}|{GROUPING.pattern})\d++)*+(?:\.?[eE][-+]?\d++)?+"
+    numeral = rf"{boundary}((?:[-+\u2212]|(?<!\w)(?:{MINUS.pattern}))?+{digits}{percent})"
+    return f"{_BEFORE}({numeral}{f'|{re.escape(null)}' if null else ''}){_AFTER}"
 
 
 def decoded(data: bytes, encoding: Encoding) -> str:
@@ -130,6 +137,14 @@ class Matcher:
                     cells = line.count("|") + line.count("\t") + 1
                     meter.charge("steps", cells * len(self._cells) + len(line) * self._size // 256, where)
                     yield from ((number, found) for found in self._in_line(UNSEEN.sub("", line)))
+
+    def lookalikes(self, data: bytes, encoding: Encoding, matched: set[int]) -> list[int]:
+        """Lines that have a digit, and as many cells as an occurrence's line, but no occurrence."""
+        lines = LINE_END.split(decoded(data, encoding)) if self._ends else []
+        widths = [len(CELL_END.findall(line)) for line in lines]
+        usual = {width for number, width in enumerate(widths, 1) if number in matched}
+        others = [number for number, width in enumerate(widths, 1) if width in usual and number not in matched]
+        return [number for number in others if re.search(r"(?<![\w@-])\d", lines[number - 1])]
 
     def _in_line(self, line: str) -> Iterator[Found]:
         pieces = CELL_END.split(line)

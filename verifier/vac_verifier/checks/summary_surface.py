@@ -48,6 +48,10 @@ class SummaryCheck:
         rows = DerivedRows(surface.table, frames[surface.table], self.shared, evidence.meter, self._where)
         rows.identify_by([self._identity], _as_is)
         counted = true_rows(summary.counted)
+        for rule, marked in summary.marks.items():
+            if marked.true_count:
+                note = f"{marked.true_count:,} rows of the summary `{surface.input}` are left out by its rule `{rule}`."
+                findings.not_verified.append(note)
         evidence.meter.check("published_rows", len(counted), self._where)
         columns = dict(zip(self.shared, summary.pick(self.shared, counted), strict=True))
         shown = {n: [Shown(self._slots[n], v, write(v, c.type)) for v in c.values()] for n, c in columns.items()}

@@ -101,7 +101,7 @@ def _bind(token: re.Match[str], own_table: str | None, plan: Plan, where: str) -
     spec = _FORMAT.fullmatch(token["format"] or "")
     if not spec or (spec[0] and type_ not in ("int", "number")):
         raise Refused(
-            "placeholder-format", where, f"`{token[0]}` has a format that does not fit a value of type {type_}."
+            "placeholder-format", where, f"`{token[0]}` has no format that vac reads for a value of type {type_}."
         )
     places = int(spec["places"] or 6) if spec["kind"] in ("f", "%") else None
     return Slot(token[0], name, type_, table, keys, spec["flags"], places, spec["kind"] == "%")

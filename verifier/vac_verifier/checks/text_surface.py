@@ -8,7 +8,7 @@ from vac_verifier.budget import Meter
 from vac_verifier.bundle.evidence import Evidence, joined
 from vac_verifier.bundle.method import SurfaceFile, TextSurface
 from vac_verifier.checks.comparator import UNREADABLE, Comparator, DerivedRows, Shown, squeezed
-from vac_verifier.checks.matching import Found, Matcher
+from vac_verifier.checks.matching import GROUPING, MINUS, Found, Matcher
 from vac_verifier.checks.templates import Slot, Values, parse_template, slots
 from vac_verifier.derive.plan import Plan
 from vac_verifier.frame import Frame, Place
@@ -89,6 +89,11 @@ class TextCheck:
             skipped += [text for slot, text, _ in found if slot.is_wildcard and text]
         if not occurrences:
             raise Refused("template-not-in-file", file.path, f"The file has no line like {quote(self._surface.text)}.")
+        if odd := self.matcher.lookalikes(data, file.encoding, {place.line or 0 for place, _ in occurrences}):
+            lines = ", ".join(map(str, odd[:10])) + ", …" * (len(odd) > 10)
+            comparator.findings.not_verified.append(
+                f"{file.path}: lines like the checked rows, but unlike the template: {lines}."
+            )
         if skipped:
             examples = ", ".join(map(quote, list(dict.fromkeys(skipped))[:3]))
             comparator.findings.not_verified.append(
@@ -108,7 +113,8 @@ class TextCheck:
 def _read(slot: Slot, text: str, start: int) -> Shown:
     value: Value = squeezed(text)
     if slot.is_number:
-        value = read_numeral(text.removesuffix("%" * slot.percent).rstrip(), ".", ",")
+        numeral = text.removesuffix("%" * slot.percent).removesuffix("\\").rstrip()
+        value = read_numeral(MINUS.sub("-", GROUPING.sub(",", numeral)), ".", ",")
         value = None if value is None or abs(value) == float("inf") else exact(value) * Fraction(1, 100**slot.percent)
     elif slot.type == "time":
         value = read_time(text)

@@ -38,6 +38,7 @@ def table_ledger(plan: TablePlan, table: Derived, *, published: bool, meter: Met
     rules, listed = _rules_of(rows, excluded), excluded[:LISTED]
     keys = publish(rows, rows.key, listed, meter, where)
     names = rules.take(pa.arange(0, len(listed))).values()
+    groups, outages = _groups(plan, table, published=published, meter=meter, findings=findings)
     return TableLedger(
         observed=rows.size,
         included=rows.size - len(excluded),
@@ -46,7 +47,8 @@ def table_ledger(plan: TablePlan, table: Derived, *, published: bool, meter: Met
         excluded_rows=[ExcludedRow(key=key, rules=each.split(",")) for key, each in zip(keys, names, strict=True)],
         excluded_digest=_digest([*rows.pick(rows.key, excluded), rules], meter, where) if len(excluded) else None,
         lookup_unmatched=table.lookup_unmatched,
-        groups=_groups(plan, table, table.groups, meter, findings) if published and table.groups else [],
+        outages=outages,
+        groups=groups,
     )
 
 
@@ -75,12 +77,31 @@ def _digest(columns: list[Column], meter: Meter, where: str) -> str:
     return "sha256:" + digest.hexdigest()
 
 
-def _groups(plan: TablePlan, table: Derived, groups: Distinct, meter: Meter, findings: Findings) -> list[GroupLedger]:
-    rows, count, where = table.rows, len(groups.examples), f"tables.{plan.name}"
+def _groups(
+    plan: TablePlan, table: Derived, *, published: bool, meter: Meter, findings: Findings
+) -> tuple[list[GroupLedger], int]:
+    """And how many have an outage. Those are listed even if the table is not published, so no chain hides one."""
+    rows, groups, where = table.rows, table.groups, f"tables.{plan.name}"
+    if groups is None or not (published or (plan.spec.order and rows.counted.false_count)):
+        return [], 0
+    count, outages, latest = len(groups.examples), pa.array([], pa.int64()), dict[int, Latest]()
+    listed = pa.arange(0, count)
+    if plan.spec.order:
+        shown, chosen = _latest(plan, rows, groups, findings)
+        outages = true_rows(pc.invert(rows.counted.take(chosen)))
+        listed = listed if published else outages[:LISTED]
+        chosen = chosen.take(listed)
+        facts = zip(
+            listed.to_pylist(),
+            publish(rows, shown, chosen, meter, where),
+            rows.counted.take(chosen).to_pylist(),
+            strict=True,
+        )
+        latest = {group: Latest(row=row, qualifies=counted) for group, row, counted in facts}
     meter.charge("steps", count * len(rows.marks), where)
     observed, included = (tally(ids, count).to_pylist() for ids in (groups.ids, groups.ids.filter(rows.counted)))
     rules = {rule: tally(groups.ids.filter(mask), count).to_pylist() for rule, mask in rows.marks.items()}
-    latest = _latest(plan, rows, groups, meter, findings) if plan.spec.order else [None] * count
+    keys = publish(rows, table.output.key, groups.examples.take(listed), meter, where)
     return [
         GroupLedger(
             key=key,
@@ -88,13 +109,14 @@ def _groups(plan: TablePlan, table: Derived, groups: Distinct, meter: Meter, fin
             included=included[group],
             excluded=observed[group] - included[group],
             rules={rule: counts[group] for rule, counts in rules.items() if counts[group]},
-            latest=latest[group],
+            latest=latest.get(group),
         )
-        for group, key in enumerate(publish(rows, table.output.key, groups.examples, meter, where))
-    ]
+        for group, key in zip(listed.to_pylist(), keys, strict=True)
+    ], len(outages)
 
 
-def _latest(plan: TablePlan, rows: Frame, groups: Distinct, meter: Meter, findings: Findings) -> list[Latest | None]:
+def _latest(plan: TablePlan, rows: Frame, groups: Distinct, findings: Findings) -> tuple[list[str], Array]:
+    """The columns to show of it, and each group's latest row."""
     order, where, count = plan.spec.order or "", f"tables.{plan.name}.order", len(groups.examples)
     terms = [
         part.args[0] for node in plan.columns.values() for part in node.walk() if part.op in AGGREGATES and part.args
@@ -111,8 +133,7 @@ def _latest(plan: TablePlan, rows: Frame, groups: Distinct, meter: Meter, findin
     undecided = pc.greater(per_id(groups.ids.take(tied), count, rows.counted.take(tied), "count_distinct"), 1)
     for row in rows.named(findings.listed(chosen.filter(undecided))):
         findings.add("latest-tie", where, f"A counted row and an excluded row are equally the latest, such as {row}.")
-    shown_rows, qualifies = publish(rows, shown, chosen, meter, where), rows.counted.take(chosen).to_pylist()
-    return [Latest(row=row, qualifies=counted) for row, counted in zip(shown_rows, qualifies, strict=True)]
+    return shown, chosen
 
 
 def _last_of_each(by_group: Array, ids: Array, count: int) -> Array:

@@ -68,9 +68,13 @@ class Lineage:
                 for patterns in (source.members, source.files)
                 if patterns
             ]
-            yield LineageStep(
-                kind="source", owner=owner, name=owner, text=" in ".join([path_text("doc", source.rows), *places])
-            )
+            spelled = [f"decimal mark {each.decimal!r}" for each in source.dialects if each.decimal != "."]
+            spelled += [f"thousands mark {each.thousands!r}" for each in source.dialects if each.thousands]
+            spelled += [
+                f"{column} as {form!r}" for each in source.dialects for column, form in each.time_formats.items()
+            ]
+            text = ", ".join([" in ".join([path_text("doc", source.rows), *places]), *dict.fromkeys(spelled)])
+            yield LineageStep(kind="source", owner=owner, name=owner, text=text)
         elif spec := source.columns.get(name):
             settings = [f"{spec.type}{'?' * spec.nullable} at {path_text(spec.root, spec.at)}"]
             bounds = {"min": spec.min, "max": spec.max, "one of": spec.one_of}

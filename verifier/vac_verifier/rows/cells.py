@@ -130,7 +130,8 @@ class CellReader:
         return self._wrong_type(raw)
 
     def _wrong_type(self, raw: Any) -> Value:
-        raise Invalid("cell-type", f"is {_shown(raw)}, not of type {self._type}")
+        hint = 'The text of a child element is at `row.NAME[0]["#text"]`.' * (self._textual and isinstance(raw, list))
+        raise Invalid("cell-type", f"is {_shown(raw)}, not of type {self._type}", hint)
 
     def _check_bounds(self, value: Value, shown: str) -> None:
         value, low, high = exact(value) if isinstance(value, float) else value, self._spec.min, self._spec.max

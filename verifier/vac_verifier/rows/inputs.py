@@ -9,6 +9,7 @@ from vac_verifier.budget import Meter
 from vac_verifier.bundle.evidence import joined
 from vac_verifier.bundle.globs import Glob, Labels
 from vac_verifier.bundle.method import Dialect, Format, Pattern, Source
+from vac_verifier.bundle.paths import LITTER
 from vac_verifier.bundle.zips import DAMAGE, Zip, ZipInfo
 from vac_verifier.refusals import Refused
 from vac_verifier.rows.csv_rows import read_csv
@@ -66,7 +67,8 @@ class Inputs:
         self._meter.check("files", len(archive.members), path)
         files = [member for member in archive.members if not member.orig_filename.endswith("/")]
         members, times = {m.orig_filename: m for m in files}, Counter(m.orig_filename for m in files)
-        selected = matches(self._source.members, members, self._meter, path)
+        names = {name for name in members if not any(s == ".git" or LITTER.fullmatch(s) for s in name.split("/"))}
+        selected = matches(self._source.members, names, self._meter, path)
         self.members_passed_over += len(files) - len(selected)
         for name, own_labels in selected.items():
             if times[name] > 1:
