@@ -96,10 +96,11 @@ def test_a_board_counts_what_an_earlier_table_excluded(registry, owner, tmp_path
         METHOD.replace('["board"]', '["overall"]')
         + '[tables.overall]\nfrom = "board"\nby = []\ncolumns.all = "mean(score)"'
     )
-    assert registry.submit(owner.bundle(runs([0, 1, 2], answered=0) + runs([3]), method), "acme")
+    assert registry.submit(owner.bundle(runs(1) + runs([1, 2, 3], answered=0), method), "acme")
     registry.site(tmp_path / "site")
     counts = dict(re.findall(r'data-label="(\w+)" data-value="(.*?)"', board(tmp_path / "site")))
-    assert counts == {"all": "0.75", "included": "1", "excluded": "0", "upstream": "3", "absent": "0", "outages": "0"}
+    assert counts == {"all": "0.75", "included": "1", "excluded": "0", "upstream": "3", "absent": "0", "outages": "1"}
+    assert "1 outage upstream" in page(tmp_path / "site", "entries/acme/index.html")
 
 
 def test_only_an_empty_folder_or_our_own_site_is_replaced(registry, tmp_path):

@@ -43,6 +43,11 @@ class TableView:
     def formulas(self) -> dict[str, str]:
         return {step.name: step.text for step in self.steps if (step.kind, step.owner) == ("formula", self.name)}
 
+    @property
+    def ordered_upstream(self) -> list[str]:
+        """The earlier tables in which an outage would leave this one's numbers resting on older runs."""
+        return [step.owner for step in self.steps if step.kind == "order" and step.owner != self.name]
+
 
 class Tables:
     def __init__(self, examined: Examined, budget: Budget) -> None:
@@ -54,8 +59,7 @@ class Tables:
         shown = names[:_MOST_TABLES]
         self.views = [self._view(name, _CELLS // len(shown)) for name in shown]
         self.left_out = len(names) - len(shown)
-        groups = (group for ledger in examined.report.ledger.tables.values() for group in ledger.groups)
-        self.outages = sum(map(is_outage, groups))
+        self.outages = sum(ledger.outages for ledger in examined.report.ledger.tables.values())
 
     def _view(self, name: str, cells: int) -> TableView:
         report, plan = self._examined.report, self._examined.plan

@@ -24,13 +24,12 @@ class Scores:
     excluded: int
     excluded_upstream: int
     absent: int
+    outages_upstream: int
 
 
 @dataclass(frozen=True)
 class Standing:
-    title: str
     statement: str
-    outages: int
     scores: list[Scores]
 
 
@@ -38,9 +37,7 @@ def standing_of(examined: Examined, budget: Budget) -> Standing:
     # With no plan, no chart is drawn.
     report, tables = examined.report, Tables(replace(examined, plan=None), budget)
     return Standing(
-        title=report.claim.title if report.claim else "",
         statement=report.claim.statement if report.claim else "",
-        outages=tables.outages,
         scores=[_scores(view, report) for view in tables.views if view.published and view.ledger][:_MOST_TABLES],
     )
 
@@ -62,5 +59,6 @@ def _scores(view: TableView, report: Report) -> Scores:
         included=tables[view.name].included,
         excluded=tables[view.name].excluded,
         excluded_upstream=sum(tables[name].excluded for name in (ends & tables.keys()) - {view.name}),
+        outages_upstream=sum(tables[name].outages for name in view.ordered_upstream),
         absent=sum(sources[step.owner].absent for step in view.steps if step.kind == "source"),
     )
