@@ -6,7 +6,9 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from vac.api import bundle, probe, sign, verify
     from vac.batch import NotRun, verify_many
+    from vac.diffing import Diff, diff
     from vac.errors import VacError
+    from vac.explaining import Explanation, explain
     from vac.importers import init
     from vac.probes.session import ProbeReport
     from vac.registry.audit import Audit
@@ -15,6 +17,7 @@ if TYPE_CHECKING:
     from vac.registry.policy import Policy
     from vac.registry.registry import Registry
     from vac.registry.rulings import Ruling
+    from vac.syncing import SyncReport, sync
     from vac_verifier.budget import Budget
     from vac_verifier.report import Refusal, Report
 
@@ -23,7 +26,9 @@ __all__ = [
     "Budget",
     "Challenge",
     "Decision",
+    "Diff",
     "Entry",
+    "Explanation",
     "NotRun",
     "Policy",
     "ProbeReport",
@@ -32,11 +37,15 @@ __all__ = [
     "Registry",
     "Report",
     "Ruling",
+    "SyncReport",
     "VacError",
     "bundle",
+    "diff",
+    "explain",
     "init",
     "probe",
     "sign",
+    "sync",
     "verify",
     "verify_many",
 ]
@@ -46,7 +55,9 @@ _HOMES = {
     "Budget": "vac_verifier.budget",
     "Challenge": "vac.registry.entries",
     "Decision": "vac.registry.events",
+    "Diff": "vac.diffing",
     "Entry": "vac.registry.entries",
+    "Explanation": "vac.explaining",
     "NotRun": "vac.batch",
     "Policy": "vac.registry.policy",
     "ProbeReport": "vac.probes.session",
@@ -55,8 +66,12 @@ _HOMES = {
     "Registry": "vac.registry.registry",
     "Report": "vac_verifier.report",
     "Ruling": "vac.registry.rulings",
+    "SyncReport": "vac.syncing",
     "VacError": "vac.errors",
+    "diff": "vac.diffing",
+    "explain": "vac.explaining",
     "init": "vac.importers",
+    "sync": "vac.syncing",
     "verify_many": "vac.batch",
 }
 

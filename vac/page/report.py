@@ -9,11 +9,11 @@ from vac.errors import VacError
 from vac.page.document import Link, Section, fill, render_document
 from vac.page.tables import Tables
 from vac.page.wording import brief
-from vac.terminal.refusals import MEANINGS
+from vac.terminal.refusals import MEANINGS, by_rule, citation
 from vac_verifier.budget import Budget
 from vac_verifier.bundle.paths import MANIFEST
 from vac_verifier.examined import Examined
-from vac_verifier.report import Refusal, Report
+from vac_verifier.report import Report
 
 
 def render_page(
@@ -45,13 +45,13 @@ def render_page(
         title = f"Verified: {report.claim.title}" if report.claim else "Verified"
     else:
         skipped = [note for note in report.not_verified if note.startswith("Not run")]
-        body = fill("refused.html", rules=_by_rule(report.refusals), meanings=MEANINGS, skipped=skipped, **shared)
+        body = fill(
+            "refused.html",
+            citation=citation,
+            rules=by_rule(report.refusals),
+            meanings=MEANINGS,
+            skipped=skipped,
+            **shared,
+        )
         title = "Refused"
     return render_document(title, body, navigation=navigation, extra_style=extra_style)
-
-
-def _by_rule(refusals: list[Refusal]) -> list[list[Refusal]]:
-    rules: dict[tuple[str, str, str], list[Refusal]] = {}
-    for refusal in refusals:
-        rules.setdefault((refusal.code, refusal.obligation, refusal.hint), []).append(refusal)
-    return list(rules.values())

@@ -64,7 +64,7 @@ class Tables:
     def _view(self, name: str, cells: int) -> TableView:
         report, plan = self._examined.report, self._examined.plan
         published, ledger = report.tables.get(name, []), report.ledger.tables.get(name)
-        groups = ledger.groups if ledger else []
+        groups = ledger.groups if ledger and published else []
         names = [*dict.fromkeys(column for row in published[:_MOST_ROWS] for column in row)]
         frame = self._examined.frames.get(name)
         keys = frame.key if frame else list(groups[0].key) if groups else names[: len(published) > 1]

@@ -18,8 +18,7 @@ def show_refusals(screen: Screen, refusals: list[Refusal], *, everything: bool) 
         screen.line(f"{kind.capitalize()}: {MEANINGS[kind]}.")
     for rule in by_rule(refusals):
         first, shown = rule[0], rule if everything else rule[:_LISTED]
-        text = "docs/vac0.md" if first.obligation.startswith("VAC0") else "SPEC.md"
-        screen.heading(first.code, f"({text} {first.obligation})", "bold red")
+        screen.heading(first.code, f"({citation(first)})", "bold red")
         for hint in dict.fromkeys(refusal.hint for refusal in shown):
             for refusal in (refusal for refusal in shown if refusal.hint == hint):
                 screen.line(f"{refusal.where}: {refusal.message}")
@@ -33,3 +32,9 @@ def by_rule(refusals: list[Refusal]) -> list[list[Refusal]]:
     for refusal in refusals:
         rules.setdefault((refusal.code, refusal.obligation), []).append(refusal)
     return list(rules.values())
+
+
+def citation(refusal: Refusal) -> str:
+    """Where its rule is written."""
+    texts = {"VAC0": "docs/vac0.md", "REGISTRY": "docs/registry.md"}
+    return f"{texts.get(refusal.obligation.partition('-')[0], 'SPEC.md')} {refusal.obligation}"

@@ -96,7 +96,7 @@ def field_of(table: pa.Table, path: list[str]) -> Array:
     array = column.chunk(0) if column.num_chunks == 1 else column.combine_chunks()
     for key in path[1:]:
         if pa.types.is_struct(array.type) and (index := array.type.get_field_index(key)) >= 0:
-            array = pc.structfield_of(array, [index])
+            array = pc.struct_field(array, [index])
         else:
             return pa.nulls(len(table))
     return array
