@@ -8,6 +8,7 @@ import pytest
 import vac
 from refusals.case import BOARD, RUNS, one_source, put
 from support import build, codes, jsonl, sites
+from vac.page import render_page
 from vac.terminal.report import render
 
 ROWS = BOARD.but(add='[[surfaces]]\nfiles = "R.md"\ntable = "board"\ntext = "| {model} | {score:.1%} |"\n')
@@ -24,6 +25,7 @@ def test_an_outage_in_an_unpublished_table_is_in_the_ledger_and_on_the_screen(tm
     ledger = report.ledger.tables["board"]
     assert (ledger.outages, [group.key for group in ledger.groups]) == (1, [{"model": "b"}])
     assert "Outage in board: the latest run of model=b is excluded" in render(report, "out")
+    assert "<b>model=b</b>" in render_page(report)
     put("results.ledger.tables.board.groups", [])(tmp_path / "out")
     assert codes(vac.verify(tmp_path / "out")) == {"ledger-mismatch"}
 

@@ -60,6 +60,11 @@ EDGES = [
 EDGES += [b"1", b"[", b"]", b"//", b"\xe2\x82", b"\n{", b'\n{"s":"']
 
 
+@pytest.fixture(autouse=True, params=[0, 10**9], ids=["long lines", "short lines"])
+def either_way_to_find_line_ends(request, monkeypatch):
+    monkeypatch.setattr(json_rows, "_LONG_LINE", request.param)
+
+
 def edits(line):
     for place in PLACES:
         yield from (line.replace(place, b":" * place.startswith(b":") + value, 1) for value in VALUES)

@@ -11,10 +11,11 @@ import pyarrow.json
 from vac_verifier import strict_json
 from vac_verifier.bundle.evidence import joined
 from vac_verifier.refusals import Findings, Refused
-from vac_verifier.rows.reading import Input, Records, Task, Wanted, as_utf8, check_utf8, whole_lines
+from vac_verifier.rows.reading import Input, Records, Task, Wanted, as_utf8, check_utf8, line_feeds, whole_lines
 from vac_verifier.values import SAFE_INTEGER
 
 ARROW_FROM_BYTES = 64 * 1024
+_LONG_LINE = 500
 _SAMPLED_LINES = 8
 # Arrow gives every object a slot for every field, so a wide schema multiplies memory.
 _MOST_FIELDS = 100
@@ -30,7 +31,7 @@ def read_json(file: Input, _: Wanted) -> Iterator[Task]:
 def read_jsonl(file: Input, wanted: Wanted) -> Iterator[Task]:
     first = 1
     for chunk in whole_lines(as_utf8(file), file):
-        lines = range(first, first + chunk.count(b"\n") + (not chunk.endswith(b"\n")))
+        lines = range(first, first + line_feeds(chunk) + (not chunk.endswith(b"\n")))
         yield partial(_records, chunk, lines, file.name, wanted)
         first = lines.stop
 
@@ -67,7 +68,7 @@ def _by_arrow(chunk: bytes, lines: int, wanted: Wanted) -> pa.Table | None:
     """The chunk as a table, or None wherever Arrow might disagree with jiter."""
     # With `}` before each line end and `{` after it, no value spans lines, so rows = lines means one a line.
     joint = b"}\r\n{" if chunk.endswith(b"\r\n") else b"}\n{"
-    if not chunk.startswith(b"{") or chunk.count(joint) != lines - 1:
+    if not chunk.startswith(b"{") or _count_joints(chunk, joint, lines) != lines - 1:
         return None
     if any(chunk[start : start + _STRETCH].isdigit() for start in range(0, len(chunk), _STRETCH)):
         return None
@@ -86,6 +87,16 @@ def _by_arrow(chunk: bytes, lines: int, wanted: Wanted) -> pa.Table | None:
         return None
     table = table.select([name for name in wanted.names if name in schema.names])
     return None if any(map(_may_be_rounded, table.columns)) else table
+
+
+def _count_joints(chunk: bytes, joint: bytes, lines: int) -> int:
+    if len(chunk) < _LONG_LINE * lines:
+        return chunk.count(joint)
+    # To hop from one line end to the next is then faster than to search every byte.
+    found, start = 0, 0
+    while start := chunk.find(b"\n", start) + 1:
+        found += chunk.endswith(joint, 0, start + 1)
+    return found
 
 
 def _first_lines(chunk: bytes) -> Iterator[bytes]:

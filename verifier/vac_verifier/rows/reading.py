@@ -73,6 +73,11 @@ def as_utf8(file: Input) -> Iterator[bytes]:
         raise Refused("text-encoding", file.name, f"The file is not valid {encoding}.") from error
 
 
+def line_feeds(data: bytes) -> int:
+    # `replace` searches with memchr, which makes this several times faster than `count`.
+    return len(data) - len(data.replace(b"\n", b""))
+
+
 def check_utf8(data: bytes, name: str, first_line: int, *, cr_ends_line: bool = False) -> None:
     try:
         if not data.isascii():
