@@ -169,17 +169,22 @@ class History(Model):
     sources: dict[str, SourceHistory]
 
 
-class Report(Results):
-    """The verdict on one bundle. True only if it is verified.
-
-    `tables` and `ledger` hold what the rows give, never what the manifest says.
-    """
+class _Verdict(Model):
+    """A base of its own, so that these come first in the JSON."""
 
     verdict: Literal["verified", "refused"]
     format: str | None = None
     bundle: str | None = None
     method: str | None = None
     signer: str | None = Field(default=None, description="Whom the reader's own list of signers names.")
+
+
+class Report(Results, _Verdict):
+    """The verdict on one bundle. True only if it is verified.
+
+    `tables` and `ledger` hold what the rows give, never what the manifest says.
+    """
+
     signatures: list[str] = Field(default=[], description="The keys whose signatures are intact, trusted or not.")
     assumptions: list[Assumption] = []
     history: History | None = None
