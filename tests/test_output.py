@@ -157,3 +157,11 @@ def test_check_writes_nothing_and_fails_when_out_of_date(form, project, tmp_path
     assert codes(report) == {"bundle-outdated"}
     assert "answers.csv" in report.refusals[0].message
     assert contents(tmp_path) == before
+
+
+def test_check_alone_judges_the_recipe(project, tmp_path):
+    assert vac.bundle(project, check=True)
+    add_row(project, "q1,true")
+    before = contents(tmp_path)
+    assert codes(vac.bundle(project, check=True)) == {"duplicate-row"}
+    assert contents(tmp_path) == before

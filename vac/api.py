@@ -103,7 +103,7 @@ def _hinted(examined: Examined, path: Path, budget: Budget, *, is_project: bool)
 
 def bundle(
     recipe: StrPath,
-    out: StrPath,
+    out: StrPath | None = None,
     *,
     key: StrPath | Sequence[StrPath] = (),
     passphrase: Passphrase = None,
@@ -118,7 +118,7 @@ def bundle(
         out: A directory, `.zip` or `.tar.gz`. Only a bundle or an empty folder is ever replaced.
         key: One or more OpenSSH Ed25519 private key files to sign with.
         passphrase: The keys' passphrase, or a function that asks for it.
-        check: Leave `out` alone, and refuse if it is not what would be written.
+        check: Write nothing. If `out` is given, refuse unless it is what would be written.
         budget: The most that the bundle may cost.
         progress: Called now and then with a label, the amount done and the total.
 
@@ -133,7 +133,9 @@ def bundle(
 
     with system_errors():
         keys, budget = _keys(key, passphrase), budget or Budget()
-        examined = build(Path(recipe), Path(out), keys=keys, check=check, budget=budget, progress=progress)
+        examined = build(
+            Path(recipe), None if out is None else Path(out), keys=keys, check=check, budget=budget, progress=progress
+        )
         return _hinted(examined, recipe_path(Path(recipe)).parent, budget, is_project=True).report
 
 

@@ -108,3 +108,15 @@ def test_verify_loads_no_chart_or_template_library(bundle, tmp_path):
     libraries = {"pygal", "jinja2"}
     assert libraries <= imported_by("report", bundle, "-o", tmp_path / "page.html")
     assert not libraries & imported_by("verify", bundle)
+
+
+@pytest.mark.parametrize("option", ["-o", "--badge"])
+def test_only_an_earlier_page_or_badge_is_replaced(option, bundle, tmp_path):
+    paths, rows = {"-o": tmp_path / "page.html", "--badge": tmp_path / "badge.json"}, tmp_path / "rows.json"
+    rows.write_text("[1]")
+
+    def status(targets):
+        return run_vac("report", bundle, *(word for pair in targets.items() for word in pair)).returncode
+
+    assert [status(paths), status(paths), status(paths | {option: rows})] == [0, 0, 2]
+    assert rows.read_text() == "[1]"

@@ -232,6 +232,22 @@ def test_a_challenge_changes_nothing_until_it_is_resolved(registry, owner, outco
     assert [event.kind for event in registry.show("acme").history] == ["submission", "challenge", *["resolution"] * 2]
 
 
+def test_a_new_name_is_no_escape_from_an_invalidation(registry, owner):
+    bundle = owner.bundle(2)
+    assert registry.submit(bundle, "acme")
+    assert registry.submit(bundle, "while-it-stood")
+    registry.resolve(registry.challenge("acme", reason="Row 1 is invented.").id, "invalidated", "It is.")
+    assert answer(registry.submit(bundle, "afresh")) == ("pending", "consent-missing")
+    registry.consent("afresh", id_of(bundle), "The challenge was about another board.")
+    assert registry.submit(bundle, "afresh")
+
+
+def test_another_dash_is_no_other_name(registry, owner, stranger):
+    assert registry.submit(owner.bundle(2), "acme-lab")
+    assert answer(registry.submit(theirs := stranger.bundle(3), "acme\u2011lab")) == ("refused", "name-taken")
+    assert registry.submit(theirs, "acme lab")
+
+
 def test_a_successor_is_no_escape_from_an_invalidation(registry, owner):
     assert registry.submit(owner.bundle(2), "acme")
     challenge, stale = (registry.challenge("acme", text) for text in ("Row 1 is invented.", "It is old."))

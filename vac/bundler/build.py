@@ -6,6 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from vac.atomic import real_path
 from vac.bundler.draft import Drafter
 from vac.bundler.output import check_replaceable, move_into_place, pack, staging
 from vac.bundler.project import Project
@@ -32,24 +33,28 @@ if TYPE_CHECKING:
 
 
 def build(
-    recipe: Path, out: Path, *, keys: "Sequence[Key]", check: bool, budget: Budget, progress: Progress | None
+    recipe: Path, out: Path | None, *, keys: "Sequence[Key]", check: bool, budget: Budget, progress: Progress | None
 ) -> Examined:
-    recipe, out = recipe_path(recipe), out.resolve()
-    if recipe.resolve().is_relative_to(out):
+    recipe, out = recipe_path(recipe), out and real_path(out)
+    if out is None and not check:
+        raise VacError("Say where the bundle goes, as in `-o bundle`, or give `--check`.")
+    if out and recipe.resolve().is_relative_to(out):
         raise VacError(f"{out} holds the recipe itself. Give the bundle a path of its own.")
-    if not check:
+    if out and not check:
         check_replaceable(out, budget)
     with staging(None if check else out) as scratch:
         folder, findings = scratch / "bundle", Findings(budget.refusals)
         if not (manifest := stage_bundle(recipe, Project(recipe.parent, out), folder, budget, progress, findings)):
             return Examined(conclude({}, findings))
-        if not check:
+        if out and not check:
             _sign(folder, out, keys, budget)
             paths = [artifact.path for artifact in manifest.artifacts]
             folder = pack(folder, paths, out, Meter(budget, progress).progress)
         examined = examine(folder, Demands(now=nanoseconds(None)), budget, progress)
         if not examined.report:
             return replace(examined, report=examined.report.model_copy(update={"bundle": None, "signatures": []}))
+        if out is None:
+            return examined
         if check:
             return replace(examined, report=_compared(examined.report, out, budget, progress))
         check_replaceable(out, budget)

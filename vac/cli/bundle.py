@@ -21,9 +21,9 @@ from vac.terminal.progress import progress_bar
 
 @click.command()
 @click.argument("recipe", default="vac.toml")
-@click.option("-o", "--out", required=True, metavar="OUT", help="A directory, .zip or .tar.gz.")
+@click.option("-o", "--out", metavar="OUT", help="A directory, .zip or .tar.gz.")
 @click.option("--key", "keys", multiple=True, metavar="FILE", help="Sign with this OpenSSH Ed25519 private key.")
-@click.option("--check", is_flag=True, help="Write nothing, and fail if OUT is out of date.")
+@click.option("--check", is_flag=True, help="Write nothing, and fail if the recipe is refused or OUT is out of date.")
 @json_option
 @format_option
 @all_option
@@ -31,7 +31,7 @@ from vac.terminal.progress import progress_bar
 def bundle(
     *,
     recipe: str,
-    out: str,
+    out: str | None,
     keys: tuple[str, ...],
     check: bool,
     as_json: bool,
@@ -47,7 +47,7 @@ def bundle(
         report = vac.bundle(
             recipe, out, key=keys, passphrase=ask_passphrase, check=check, budget=budget, progress=progress
         )
-    name = out if report or check else f"{recipe} (nothing was written)"
+    name = out if out and (report or check) else f"{recipe} (nothing was written)"
     wrote, path = bool(report) and not check, Path(recipe, "vac.toml") if Path(recipe).is_dir() else Path(recipe)
     print_report(report, name, "json" if as_json else form, everything=everything, wrote=wrote, recipe=path)
     sys.exit(VERIFIED if report else REFUSED)

@@ -33,6 +33,8 @@ class Judgement:
     comparison: Comparison | None
     held_elsewhere: list[str]
     """Other entries that accepted this bundle, and never the one that stands here."""
+    invalidated_as: list[str]
+    """Other entries that accepted this bundle, and are invalidated."""
 
     @cached_property
     def ruling(self) -> Ruling:
@@ -108,6 +110,9 @@ class Judgement:
             fate = self.course.withdrawn if self.report.bundle == standing.bundle else "superseded"
             if fate:
                 yield refusal("entry-replayed", "bundle", f"This bundle stood here before, and was {fate}.")
+        if self.invalidated_as and not self._has_consent and self.report.bundle not in self.course.accepted:
+            message = f"This bundle was accepted as {quote(self.invalidated_as[0])}, and that entry is invalidated."
+            yield refusal("entry-invalidated-elsewhere", "consent", message)
         for name in self.comparison.older_probes if self.comparison and not self._has_consent else ():
             yield refusal("entry-older-probe", f"assumptions.{name}", "The standing bundle has a later probe.")
 

@@ -12,11 +12,12 @@ from vac_verifier.values import shorten
 _LONGEST = 100
 _PLAIN = re.compile(r"(?!(con|prn|aux|nul|com\d|lpt\d)$)[a-z0-9]+(-[a-z0-9]+)*")
 _LOOK_ALIKE = {"LATIN", "CYRILLIC", "GREEK"}
+_DASH = re.compile("[\u02d7\u2010-\u2015\u2043\u2212]")
 _INVISIBLE = re.compile("[\u034f\u17b4\u17b5\u180b-\u180f\ufe00-\ufe0f\U000e0100-\U000e01ef]")
 
 
 def check_name(name: str) -> None:
-    shown = shorten(name, _LONGEST)
+    shown = escape(shorten(name, _LONGEST))
     if not 0 < len(name) <= _LONGEST or escape(name) != name or " ".join(name.split()) != name or not folded(name):
         raise VacError(f"`{shown}` is no name: give 1 to {_LONGEST} visible characters, with single spaces between.")
     for word in re.findall(r"[^\W\d_]+", folded(name)):
@@ -30,9 +31,9 @@ def given_name(report: Report) -> str | None:
 
 
 def folded(name: str) -> str:
-    """The same for names that differ only by case or Unicode form, which are therefore one name."""
+    """The same for names that differ only by case, Unicode form or kind of dash, which are therefore one name."""
     visible = _INVISIBLE.sub("", name.encode(errors="backslashreplace").decode())
-    return unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", visible).casefold())
+    return _DASH.sub("-", unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", visible).casefold()))
 
 
 def slug(name: str) -> str:

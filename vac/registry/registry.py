@@ -27,6 +27,7 @@ from vac.registry.stored import taken_out
 from vac.registry.submission import Submission
 from vac_verifier.checks.signature import KEY_PREFIX, fingerprint
 from vac_verifier.report import Report
+from vac_verifier.values import quote
 
 _DATABASE, _POLICY = "registry.sqlite", "policy.toml"
 _LONGEST_TEXT = 4000
@@ -140,9 +141,9 @@ class Registry:
         with system_errors():
             return write_site(courses, self._store, self.policy, self._outside(out), nanoseconds(at), jobs)
 
-    def challenge(self, name: str, text: str, *, by: str | None = None) -> Challenge:
+    def challenge(self, name: str, reason: str, *, by: str | None = None) -> Challenge:
         """File a challenge against the standing bundle. Its text is published once the operator has resolved it."""
-        text, by = _checked(text, "A challenge"), by and _checked(by, "A challenger's name", 200)
+        text, by = _checked(reason, "A challenge"), by and _checked(by, "A challenger's name", 200)
         with transaction(self._database, writes=True) as journal:
             course = journal.course(name)
             filing = Filing(name=course.name, at=_now(), bundle=_standing(course).bundle or "", text=text, by=by)
@@ -169,12 +170,14 @@ class Registry:
         return event
 
     def consent(self, name: str, bundle: str, reason: str) -> Consent:
-        """Let the bundle with this id supersede the one that stands now, when it is next submitted."""
+        """Let the bundle with this id stand under this name, when it is next submitted."""
         if not re.fullmatch("sha256:[0-9a-f]{64}", bundle):
             raise VacError(f"`{bundle}` is no bundle id. Give `sha256:` and all 64 digits.")
         reason = _checked(reason, "A reason")
         with transaction(self._database, writes=True) as journal:
-            name = _standing(journal.course(name)).name
+            if not journal.log(name):
+                raise VacError(f"Nothing was ever submitted as {quote(name)}.")
+            name = journal.course(name).name
             journal.add(event := Consent(name=name, at=_now(), bundle=bundle, reason=reason))
         return event
 

@@ -50,6 +50,7 @@ SITES: dict[str, tuple[str, str]] = {
     "entry-method": ("method-changed", _CONSENT),
     "entry-incomparable": ("consent-missing", _CONSENT),
     "entry-invalidated": ("consent-missing", _CONSENT),
+    "entry-invalidated-elsewhere": ("consent-missing", _CONSENT),
     "entry-held-elsewhere": ("consent-missing", f"{_NAME_IT} Or: {_CONSENT}"),
 }
 

@@ -16,6 +16,7 @@ from vac.registry.events import Decision
 from vac.registry.expiry import first_expiry, written
 from vac.registry.intake import Copy
 from vac.registry.judgement import Judgement, needs_comparing
+from vac.registry.names import folded
 from vac.registry.policy import Policy
 from vac.registry.store import Store, digest_of
 from vac.registry.stored import TIMELESS, taken_out
@@ -41,7 +42,7 @@ class Submission:
         by_policy = self._policy.decide(report, at=at)
         while True:
             with transaction(self._database) as journal:
-                course, held_elsewhere = _situation(journal, name, report)
+                course, held_elsewhere, invalidated_as = situation = _situation(journal, name, report)
             compares = needs_comparing(course, report, by_policy, as_signed=as_signed)
             judgement = Judgement(
                 policy=self._policy,
@@ -51,6 +52,7 @@ class Submission:
                 course=course,
                 comparison=self._comparison(course.standing) if compares and course.standing else None,
                 held_elsewhere=held_elsewhere,
+                invalidated_as=invalidated_as,
             )
             keeps = judgement.ruling or (judgement.on_record and as_signed)
             decision = Decision(
@@ -69,7 +71,7 @@ class Submission:
                 cached=cached,
             )
             with transaction(self._database, writes=True) as journal:
-                if _bearing(*_situation(journal, name, report)) == _bearing(course, held_elsewhere):
+                if _bearing(*_situation(journal, name, report)) == _bearing(*situation):
                     for question, answer in self._new_answers.items():
                         journal.remember(question, answer)
                     journal.add(decision)
@@ -108,14 +110,15 @@ class Submission:
         return answer
 
 
-def _situation(journal: Journal, name: str, report: Report) -> tuple[Course, list[str]]:
+def _situation(journal: Journal, name: str, report: Report) -> tuple[Course, list[str], list[str]]:
     course = journal.course(name)
+    others = [other for other in journal.holders(report.bundle) if other != folded(name)]
+    invalidated = [other for other in others if journal.course(other).withdrawn == "invalidated"]
     if course.standing is None:
-        return course, []
-    holders = journal.holders(report.bundle)
-    return course, [other for other in holders if not journal.has_accepted(other, course.standing.bundle)]
+        return course, [], invalidated
+    return course, [other for other in others if not journal.has_accepted(other, course.standing.bundle)], invalidated
 
 
-def _bearing(course: Course, held_elsewhere: list[str]) -> object:
+def _bearing(course: Course, *elsewhere: list[str]) -> object:
     """All that a judgement rests on. Open challenges are no part of it, so a flood of them delays nobody."""
-    return course.name, course.owner, course.latest, course.accepted, course.consented, course.withdrawn, held_elsewhere
+    return course.name, course.owner, course.latest, course.accepted, course.consented, course.withdrawn, elsewhere

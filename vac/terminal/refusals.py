@@ -9,7 +9,7 @@ MEANINGS = {
     "incomplete": "something must be published before this can be judged",
     "stale": "it is out of date, or could not be checked this time",
     "malformed": "the bundle or its recipe is not well formed",
-    "untrusted": "it is not what you asked for",
+    "untrusted": "its signature, signer or method is not one that the reader accepts",
 }
 
 

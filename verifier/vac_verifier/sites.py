@@ -136,7 +136,7 @@ SITES: dict[str, tuple[str, str, str]] = {
     "surface-ambiguous": ("recipe-invalid", "SUR-11", "Show more of the table's `by` columns."),
     "row-not-derived": ("surface-mismatch", "SUR-12", "Add its rows, remove it, or say why it has none in the surface's `partial`."),
     "row-not-shown": ("surface-missing", "SUR-13", "Add the row where the others are shown, spelled as the template spells it."),
-    "cell-differs": ("surface-mismatch", "SUR-14", "Correct what is shown, and bundle again. If it was rounded, give a format or `places`."),
+    "cell-differs": ("surface-mismatch", "SUR-14", "Mend whichever is wrong: what is shown, the rows or the formula. If it was rounded or kept as a 32-bit float, give a format or `places`."),
     "claim-wildcard": ("recipe-invalid", "SUR-15", "Remove it."),
     "claim-numeral": ("unbound-number", "SUR-16", "Use a placeholder, or put it in backticks to have it listed as not verified."),
     "limit-manifest-bytes": ("limit-exceeded", "LIM-1", ""),
