@@ -113,9 +113,9 @@ def test_a_map_of_series(tmp_path):
     assert (report.ledger.sources["a"].rows, report.ledger.sources["a"].absent) == (2, 1)
 
 
-def test_one_column_settles_the_thousands_of_another(tmp_path):
-    report = verified(tmp_path / "p", {"a.csv": "id;score;tokens\n1;0,5;1.200\n2;1;800\n"})
-    assert only_row(report, "summary")["mean_tokens"] == 1000
+def test_a_columns_own_cells_settle_its_thousands(tmp_path):
+    report = verified(tmp_path / "p", {"a.csv": "id;score;tokens\n1;0,5;1.200\n2;1;1.000.800\n"})
+    assert only_row(report, "summary")["mean_tokens"] == 501_000
 
 
 @pytest.mark.parametrize(

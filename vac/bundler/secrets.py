@@ -78,6 +78,11 @@ def check_no_secrets(recipe: Path, stage: Stage, cleared: list[str], meter: Mete
             findings.add("secret-in-file", piece.place + line, message, hint)
 
 
+def redacted(text: str) -> str:
+    """A pattern may match only the start of its token, so the rest of the word goes too."""
+    return re.sub(_ANY + r"[\w+/-]*", " [a credential]", text, flags=re.ASCII)
+
+
 def _batches(pieces: Iterable[_Piece]) -> Iterator[list[_Piece]]:
     """Arrow compiles the pattern anew at each call, which costs more than a small file does."""
     batch, size = [], 0

@@ -19,9 +19,8 @@ _MOST_LINES = 20
 @click.option("--scope", help="What was measured, on what, and how.")
 @click.option("--limitation", "limitations", multiple=True, help="What the numbers do not show. May be repeated.")
 @click.option("--template", metavar="NAME", help="Start from an example: drift-board or agent-cost.")
-def init(
-    *, folder: str, title: str | None, scope: str | None, limitations: tuple[str, ...], template: str | None
-) -> None:
+@click.option("--encoding", metavar="NAME", help="That of plain CSV files, such as cp1252, if it is not Unicode.")
+def init(*, folder: str, limitations: tuple[str, ...], **options: str | None) -> None:
     """Write DIR/vac.toml for the results in DIR.
 
     It knows the logs of lm-evaluation-harness, Inspect, promptfoo, HELM and JUnit, and plain JSONL, JSON, CSV
@@ -29,7 +28,7 @@ def init(
     """
     from vac import importers  # noqa: PLC0415 - `--help` needs no Arrow
 
-    write(_render(importers.init(folder, title=title, scope=scope, limitations=limitations, template=template)))
+    write(_render(importers.init(folder, limitations=limitations, **options)))
 
 
 def _render(done: "Initialised") -> str:

@@ -7,13 +7,16 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
+from typing import get_args
 
+from vac.bundler.secrets import redacted
 from vac.errors import VacError, system_errors
 from vac.importers import helm, inspect_ai, junit, lm_eval, plain, promptfoo
 from vac.importers.draft import Draft, Preview, stated_claim
 from vac.importers.folder import Folder, described
 from vac.importers.logged import as_map
 from vac.importers.template import TEMPLATES, from_template
+from vac_verifier.bundle.method import Encoding
 from vac_verifier.bundle.paths import MANIFEST, check_path
 from vac_verifier.refusals import Refused
 
@@ -48,6 +51,7 @@ def init(
     scope: str | None = None,
     limitations: Sequence[str] = (),
     template: str | None = None,
+    encoding: str | None = None,
 ) -> Initialised:
     """Write `vac.toml` for the results in a folder. No file is ever overwritten.
 
@@ -57,6 +61,7 @@ def init(
         scope: What was measured.
         limitations: What the numbers do not show. Like the last two, a `TODO(` marker if it is not given.
         template: `drift-board` or `agent-cost`, in place of looking at the files.
+        encoding: That of plain CSV files, such as `cp1252`, if it is not a form of Unicode.
 
     Returns:
         The recipe's path, with what was found and what was left out.
@@ -67,6 +72,8 @@ def init(
     root, draft = Path(folder), Draft()
     recipe = root / "vac.toml"
     stated = stated_claim(title, scope, [limitations] if isinstance(limitations, str) else limitations)
+    if encoding not in (None, *get_args(Encoding)):
+        raise VacError(f"There is no encoding `{encoding}`. Choose one of: {', '.join(get_args(Encoding))}.")
     with system_errors():
         if os.path.lexists(recipe):
             raise VacError(f"{recipe} exists already, and is never overwritten. Move it away to start again.")
@@ -76,7 +83,7 @@ def init(
             root.mkdir(parents=True, exist_ok=True)
         if not root.is_dir():
             raise VacError(f"{root} is not a folder.")
-        files, starters = Folder(root), dict[str, bytes]()
+        files, starters = Folder(root, encoding), dict[str, bytes]()
         try:
             if template is not None:
                 text, starters = from_template(template, files, stated, draft)
@@ -86,10 +93,11 @@ def init(
                 _import(files, draft)
                 text = draft.text(stated)
         except Refused as refused:
-            raise VacError(described(refused)) from refused
+            raise VacError(redacted(described(refused))) from refused
         _create(root, starters | {recipe.name: text.encode()})
     unfinished = [key for key, given in zip(stated, (title, scope, limitations), strict=True) if not given]
-    return Initialised(recipe, draft.found, draft.previews, draft.notes, [root / name for name in starters], unfinished)
+    notes = list(map(redacted, draft.notes))
+    return Initialised(recipe, draft.found, draft.previews, notes, [root / name for name in starters], unfinished)
 
 
 def _convert(root: Path, *, is_stated: bool) -> Initialised:
@@ -111,8 +119,10 @@ def _import(folder: Folder, draft: Draft) -> None:
             elif path.lower().endswith(plain.SUFFIXES):
                 check_path(path)
                 tables.append(path)
+            elif path.lower().endswith((".xlsx", ".xls", ".ods", ".jsonl.gz", ".json.gz", ".csv.gz")):
+                draft.leave_out(path, "Unpack it, or save it as CSV.")
         except Refused as refused:
-            draft.notes.append(f"{path} is left out. {described(refused)}")
+            draft.leave_out(path, described(refused))
     for importer, paths in logs.items():
         importer(folder, paths, draft)
     if not logs:
@@ -121,7 +131,8 @@ def _import(folder: Folder, draft: Draft) -> None:
         looked_for = (
             "It looks for lm-eval, Inspect, promptfoo, HELM and JUnit logs, and for JSONL, JSON, CSV or Parquet."
         )
-        raise VacError(f"{folder.root} has no rows that `vac init` can use. {' '.join(draft.notes[:3]) or looked_for}")
+        reasons = redacted(" ".join(draft.notes[:3])) or looked_for
+        raise VacError(f"{folder.root} has no rows that `vac init` can use. {reasons}")
 
 
 def _importer_of(folder: Folder, path: str, helm_runs: set[str]) -> Importer | None:

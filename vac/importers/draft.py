@@ -7,6 +7,7 @@ from typing import Any
 from vac.errors import VacError
 from vac.importers import toml_text
 from vac.importers.spelling import Names, prose
+from vac.terminal.escape import escape
 
 Keys = dict[str, Any]
 _MOST_SENTENCES = 6
@@ -63,8 +64,14 @@ class Draft:
         self.attachments: list[str] = []
         self.published: list[str] = []
         self._names, self._value_names = Names(), Names()
+        self._left_out: list[str] = []
         self._values: Keys = {}
         self._sections: list[tuple[str, Keys, str]] = []
+
+    def leave_out(self, name: str, reason: str) -> None:
+        """The claim says so too, since a reader of the bundle never sees the notes."""
+        self.notes.append(f"{name} is left out. {reason}")
+        self._left_out.append(escape(name))
 
     def pin(self, wish: str, value: Any) -> str:
         """In capitals, so that no column has its name."""
@@ -103,6 +110,10 @@ class Draft:
         more = ["The tables have the rest."] * (len(self.sentences) > _MOST_SENTENCES)
         statement = " ".join(self.sentences[:_MOST_SENTENCES] + more)
         claim = {"title": None, "statement": statement} | stated
+        if self._left_out:
+            others = f" and {len(self._left_out) - 20:,} more" * (len(self._left_out) > 20)
+            omitted = f"These were beside the results, and are not counted: {', '.join(self._left_out[:20])}{others}."
+            claim["limitations"] = [*stated["limitations"], omitted]
         claim |= {"publish": self.published, "attachments": self.attachments or None}
         values = [("[values]", self._values, "Declared here, and not verified.")] if self._values else []
         about = "Written by `vac init`, and yours to edit. Each {placeholder} is filled in from the rows."

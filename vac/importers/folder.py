@@ -36,8 +36,8 @@ class _Visible(Project):
 
 
 class Folder:
-    def __init__(self, root: Path) -> None:
-        self.root = root
+    def __init__(self, root: Path, encoding: str | None = None) -> None:
+        self.root, self.encoding = root, encoding
         self.paths = _Visible(root).paths()
         self._project = Project(root)
         self._latest: dict[str, Any] = {}
@@ -46,7 +46,8 @@ class Folder:
         source = WHOLE.model_copy(update={"format": format_, "members": [Pattern(glob=members)] if members else []})
         for file in Inputs(source, Meter(Budget())).within(path, {}, read_blocks(self.root / path)):
             head = next(file.blocks, b"")
-            dialect = file.dialect.model_copy(update={"encoding": encoding_of(head)})
+            given = self.encoding if file.format == "csv" else None
+            dialect = file.dialect.model_copy(update={"encoding": given or encoding_of(head)})
             yield replace(file, dialect=dialect, blocks=chain([head], file.blocks))
 
     def documents(self, path: str, format_: Format | None = None, members: str | None = None) -> Iterator[Any]:

@@ -22,6 +22,7 @@ class _Suite(NamedTuple):
     attributes: dict[str, str]
     cases: list[tuple[Any, Any]]
     suites: list["_Suite"]
+    has_disabled: bool
 
 
 def recognises(document: Any) -> bool:
@@ -35,6 +36,7 @@ def _suite(element: dict[str, Any]) -> _Suite:
         {name: text for name, text in element.items() if isinstance(text, str)},
         [(dig(case, "classname"), dig(case, "name")) for case in as_list(element.get("testcase"))],
         list(map(_suite, as_list(element.get("testsuite")))),
+        any(dig(case, "status") == "notrun" for case in as_list(element.get("testcase"))),
     )
 
 
@@ -69,7 +71,12 @@ class _Level:
         """Gives a table with the counts of all the cases under each element."""
         suites, parts = self._suites, {}
         if any(suite.cases for suite in suites):
-            parts["testcase"] = self._add_cases(), _COUNTS
+            cases, formulas = self._add_cases(), _COUNTS
+            if any(suite.has_disabled for suite in suites):
+                disabled = {"not_run": rule("coalesce(status, '') == 'notrun'", "The test is disabled.")}
+                cases = self._draft.table("cases_run", cases, exclude=disabled)
+                formulas = _COUNTS | {"tests": "observed()", "skipped": "observed(count(skip))"}
+            parts["testcase"] = cases, formulas
         inner = [child for suite in suites for child in suite.suites]
         if _cases_under(inner):
             has_gaps = self._has_gaps or not all(suite.suites for suite in suites)
@@ -104,6 +111,7 @@ class _Level:
             absent="The element holds no test case of its own at this depth." if has_gaps else None,
             trim=False if is_named else None,
             columns=names
+            | ({"status": "text?"} if any(suite.has_disabled for suite in self._suites) else {})
             | {"failure": "present", "error": "present", "skip": column("skip", "present", "row.skipped")},
         )
 

@@ -12,9 +12,10 @@ from vac.bundler.spelling import settle_spelling
 from vac.importers.draft import ColumnPreview, Draft, Keys, Preview, rule
 from vac.importers.folder import Folder, described, short_names
 from vac.importers.logged import column
-from vac.importers.plain_files import UNSETTLED, KeyPath, Rows, declaring, read_rows, reopened
+from vac.importers.plain_files import UNSETTLED, KeyPath, Rows, UnclearHeader, declaring, read_rows, reopened
 from vac.importers.plain_types import SPELLINGS, Typed, candidate_keys, look_alikes, looks_like_index, stray_text, typed
 from vac.importers.spelling import Names, glob, placeholder, prose
+from vac.importers.totals import MOST_ROWS, total_labels
 from vac_verifier.refusals import Refused
 from vac_verifier.rows.cells import read_spelled_time
 from vac_verifier.rows.csv_rows import folded
@@ -24,7 +25,6 @@ _MOST_SOURCES = 20
 _MOST_MEASURES = 12
 _MOST_GROUPS = 200
 _GROUP_NAMES = ("model", "model_name", "model_id", "agent", "system", "method", "arm", "variant", "file", "key")
-_TOTAL = re.compile(r"(?i)((grand )?totals?|sum|average|mean|overall):?")
 _SCORE = re.compile(r"(^|_)(correct|pass(ed)?|success|solved|resolved|score|acc(uracy)?|reward)($|_)")
 
 
@@ -35,13 +35,23 @@ def add(folder: Folder, paths: list[str], draft: Draft) -> None:
         try:
             rows = read_rows(folder, name)
         except Refused as refused:
-            draft.notes.append(f"{name} is left out. {described(refused)}")
+            is_legacy = refused.refusal.site == "text-not-utf8"
+            advice = "It is not UTF-8. Give `--encoding`: Excel on Windows writes cp1252."
+            draft.leave_out(name, advice if is_legacy else described(refused))
             continue
+        except UnclearHeader as unclear:
+            draft.leave_out(
+                name,
+                f"{unclear} Give it one header, as wide as its rows, or write its source by hand with `title_rows`.",
+            )
+            continue
+        for other in rows.other_arrays:
+            draft.leave_out(f"{other} of {name}", f"Only {rows.at} is read.")
         shape = posixpath.dirname(name), posixpath.splitext(name)[1], rows.at, frozenset(rows.columns)
         if not (rows.size and rows.columns):
-            draft.notes.append(f"{name} is left out: it holds no rows with named columns.")
+            draft.leave_out(name, "It holds no rows with named columns.")
         elif shape not in alike and len(alike) == _MOST_SOURCES:
-            draft.notes.append(f"{name} is left out: a starter recipe has at most {_MOST_SOURCES} sources.")
+            draft.leave_out(name, f"A starter recipe has at most {_MOST_SOURCES} sources.")
         else:
             alike[shape].append(rows)
     for files in alike.values():
@@ -56,6 +66,7 @@ class _Starter:
         self._stem = posixpath.basename(stem) or "results"
         self._prefix = "" if alone else f"{self._stem}_"
         self._types: dict[str, Typed] = {}
+        self._tails: dict[str, list[Any]] = {}
         if files[1:]:
             labels = [pa.repeat(label, rows.size) for label, rows in zip(self._labels, files, strict=True)]
             self._types["file"] = Typed("text", values=pa.chunked_array(labels))
@@ -65,6 +76,7 @@ class _Starter:
         self._paths = {names.new(_wish(keys)): keys for keys in self._first.columns}
         for name, keys in self._paths.items():
             pieces = [piece for rows in files for piece in rows.columns.pop(keys)]
+            self._tails[name] = _tail(pieces)
             self._types[name] = typed(pieces, textual=self._first.dialect is not None)
 
     def add(self) -> None:
@@ -87,7 +99,7 @@ class _Starter:
             f"Plain rows: {self._first.file}" + f" and {len(self._files) - 1:,} more" * (len(self._files) > 1)
         )
         declared = {name: self._column(name) for name in self._paths if name in (*labels, *measures)}
-        totals = self._totals(labels)
+        totals = self._totals(labels, measures)
         used = {*(keys[0] if keys else ()), *groups[:1], *measures, *totals}
         # A CSV file's header is found by the declared names, so every one helps.
         declared = declared if self._first.dialect else {name: spec for name, spec in declared.items() if name in used}
@@ -108,23 +120,22 @@ class _Starter:
                 f"{self._first.file}: no set of labels tells the rows apart, so repeats are not checked."
             )
         self._warn(labels, groups[:1])
-        for name, label in totals.items():
-            reason = "The row sums up the others."
-            exclude = {"total": rule(f"coalesce({name}, '') == {label!r}", reason)}
+        for name, found in totals.items():
+            exclude = {"total": rule(f"coalesce({name}, '') in {found!r}", "The row sums up others.")}
             source = draft.table(f"{self._prefix}counted", source, exclude=exclude)
-            draft.notes.append(f"{self._first.file}: the last row, {label!r}, is taken for a total, and excluded.")
+            draft.notes.append(f"{self._first.file}: the rows whose `{name}` is in {found!r} are totals, and excluded.")
         self._add_tables(source, measures, groups[:1])
 
-    def _totals(self, labels: dict[str, Any]) -> dict[str, str]:
-        """The column and the label of a spreadsheet's last row, if that sums up the others."""
-        for name, values in labels.items():
-            last = values[-1].as_py() if name in self._paths and self._types[name].type == "text" else None
+    def _totals(self, labels: dict[str, Any], measures: list[str]) -> dict[str, list[str]]:
+        """The column that labels the rows of totals, and those labels. In a long file, only its end is looked at."""
+        columns = [[_rough_number(cell) for cell in self._tails[name]] for name in measures]
+        for name in labels:
             if (
-                last
-                and _TOTAL.fullmatch(last)
-                and pc.sum(pc.equal(values, last)).as_py() <= len(self._files) < len(values)
+                name in self._paths
+                and self._types[name].type == "text"
+                and (found := total_labels(self._tails[name], columns))
             ):
-                return {name: last}
+                return {name: found}
         return {}
 
     def _warn(self, labels: dict[str, Any], group: list[str]) -> None:
@@ -151,7 +162,13 @@ class _Starter:
         """Ask the bundler how it will read the cells, and pass on what it cannot tell."""
         types = self._types
         common = (each for each in SPELLINGS if all(each in types[name].spellings for name in measures))
-        _, thousands = next(common, SPELLINGS[0])
+        decimal, thousands = next(common, SPELLINGS[0])
+        # Another column is no evidence: this one may have been pasted from another locale.
+        for name in (name for name in measures if (decimal, None) not in types[name].spellings):
+            if thousands and any(grouping is None for _, grouping in types[name].spellings):
+                note = f"`vac bundle` will refuse `{name}` until you set `thousands` or `decimal`."
+                self._draft.notes.append(f"{self._first.file}: {note}")
+                thousands = None
         given = UNSETTLED.model_copy(update={"thousands": thousands})
         words = sorted({word for name in measures for word in types[name].null_words})
         numbers = declaring({self._paths[name]: "number" for name in measures if types[name].type == "number"}, words)
@@ -163,7 +180,8 @@ class _Starter:
         for name in labels:
             if name in self._paths and types[name].type == "text" and not self._files[1:]:
                 self._settle_time(name)
-        return {"trim": any(types[name].is_padded for name in labels) or None, "thousands": thousands}
+        trim = any(types[name].is_padded for name in labels) or None
+        return {"encoding": self._folder.encoding, "trim": trim, "thousands": thousands}
 
     def _settle_time(self, name: str) -> None:
         found = self._types[name]
@@ -213,3 +231,21 @@ class _Starter:
 def _wish(keys: KeyPath) -> str:
     """With `taskId` as `task_id`, so that it is known for an index."""
     return re.sub(r"(?<=[a-z])(?=I[dD]x?$)", "_", "_".join(keys))
+
+
+def _tail(pieces: list[Any]) -> list[Any]:
+    cells: list[Any] = []
+    for piece in reversed(pieces):
+        if (room := MOST_ROWS - len(cells)) > 0:
+            part = piece[max(len(piece) - room, 0) :]
+            is_plain = isinstance(part, list) or not (pa.types.is_nested(part.type) or pa.types.is_temporal(part.type))
+            cells[:0] = part if isinstance(part, list) else part.to_pylist() if is_plain else [None] * len(part)
+    return cells
+
+
+def _rough_number(cell: Any) -> float | None:
+    """Near enough to tell a total by, under either decimal mark."""
+    try:
+        return float(cell.replace(",", ".") if isinstance(cell, str) else cell)
+    except (TypeError, ValueError, OverflowError):
+        return None

@@ -1,5 +1,7 @@
 """Where the rows of a plain file are, and the raw values of their columns."""
 
+import csv
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -26,6 +28,12 @@ _MOST_COLUMNS = 200
 _DEEPEST = 3
 _MOST_TITLE_ROWS = 20
 _HEAD = 1 << 16
+_NUMBER = re.compile(r"[-+]?[0-9]*[.,]?[0-9]+")
+_NO_NAME = re.compile(r"(?i)n/?a|nan|null|none|-+|#.*!|true|false|error|inf(inity)?")
+
+
+class UnclearHeader(Exception):
+    """Holds the reason."""
 
 
 @dataclass
@@ -41,6 +49,7 @@ class Rows:
     brackets: dict[str, list[Any]] = field(default_factory=dict)
     is_columnar: bool = False
     has_gaps: bool = False
+    other_arrays: list[str] = field(default_factory=list)
 
     @property
     def at(self) -> str:
@@ -138,11 +147,34 @@ def _layout(file: Input) -> Dialect | None:
         if len(names) > 1:
             if fault and fault.refusal.where != f"{file.name}:{line}":
                 raise fault
+            _check_header(sample.decode().splitlines(), line, dialect.delimiter)
             return dialect
         of_one_column += [dialect] * len(names)
     if fault and not of_one_column:
         raise fault
     return next(iter(of_one_column), None)
+
+
+def _check_header(lines: list[str], line: int, delimiter: str) -> None:
+    """To take a row for the header loses it, and to take a title for it makes a row of the header."""
+
+    def cells(text: str) -> list[str]:
+        return [cell.strip() for cell in next(csv.reader([text], delimiter=delimiter), [])]
+
+    def are_names(row: list[str]) -> bool:
+        return sum(map(bool, row)) > 1 and not any(_NUMBER.fullmatch(cell) or _NO_NAME.fullmatch(cell) for cell in row)
+
+    header, above = cells(lines[line]), cells(lines[line - 1]) if line else []
+    below = [row for row in map(cells, lines[line + 1 : line + 50]) if len(row) == len(header) and any(row)]
+    numbers = [cell for cell in header if _NUMBER.fullmatch(cell)]
+    is_unlike_rows = not numbers and any(_NUMBER.fullmatch(cell) for row in below for cell in row)
+    if are_names(above) and abs(len(above) - len(header)) == 1 and not is_unlike_rows:
+        raise UnclearHeader(f"Line {line} has {len(above)} cells, and the lines below it {len(header)}.")
+    if len(numbers) == 1 or not all(cell.isdigit() for cell in numbers):
+        raise UnclearHeader(f"Line {line + 1} holds numbers, so it looks like a row and not like a header.")
+    start = next((at for at, row in enumerate(below) if any(map(_NUMBER.fullmatch, row))), 0)
+    if 0 < start <= 5 and are_names(below[start - 1]) and all(below[start - 1]):
+        raise UnclearHeader(f"Line {line + 1} may be the header or a title, since words follow it before any number.")
 
 
 def _header(file: Input, wanted: Wanted) -> list[str]:
@@ -163,7 +195,11 @@ def _rows_of_json(rows: Rows, document: Any, file: Input) -> Rows:
         rows.steps = [Step(op="key", arg=first), Step(op="map" if as_map(document[first]) else "array", arg="i")]
         rows.columns, rows.size, rows.is_columnar = {(k,): [v] for k, v in columns.items()}, len(columns[first]), True
         return rows
-    _, rows.steps = max(_places([document], []), key=lambda place: place[0], default=(0, []))
+    places = list(_places([document], []))
+    _, rows.steps = max(places, key=lambda place: place[0], default=(0, []))
+    if all(step.op != "map" for step in rows.steps):
+        arrays = (steps for _, steps in places if steps[-1].op == "array" and all(s.op == "key" for s in steps[:-1]))
+        rows.other_arrays = [Rows("", steps=steps).at for steps in arrays if steps != rows.steps]
     if rows.steps:
         reached, childless = walk([document], rows.steps, file.meter, file.name)
         rows.columns, rows.has_gaps = {keys: [] for keys in _leaves(reached.nodes)}, bool(childless)
@@ -200,6 +236,6 @@ def _places(nodes: list[Any], steps: list[Step]) -> Iterator[tuple[int, list[Ste
         shapes = [set(value) for value in values if isinstance(value, dict)]
         if len(values) > 1 and (not shapes or set.intersection(*shapes)):
             yield from _places(values, [*steps, Step(op="map", arg=f"key{walks + 1}" if walks else "key")])
-        if not walks:
-            for key, value in nodes[0].items():
-                yield from _places([value], [*steps, Step(op="key", arg=key)])
+        if not walks or (walks == 1 and steps[-1].op == "map"):
+            for key in (key for key in nodes[0] if all(key in node for node in nodes)):
+                yield from _places([node[key] for node in nodes], [*steps, Step(op="key", arg=key)])
