@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
-from vac.atomic import STAGING_PREFIX
+from vac.atomic import STAGING_PREFIX, real_path
 from vac.bundler.git import ignored_by_git
 from vac.bundler.output import looks_like_bundle
 from vac.recipe.translate import tidy_glob
@@ -62,7 +62,7 @@ class Project:
             if entry.is_dir() != bool(rest) or self._is_never_evidence(Path(entry.path)):
                 continue
             if entry.is_symlink():
-                target = Path(os.path.realpath(entry.path))
+                target = real_path(Path(entry.path))
                 if not target.is_relative_to(self.root):
                     raise Refused(
                         "project-link-outside", path, "This is a link to something outside the recipe's folder."

@@ -3,13 +3,11 @@
 import csv
 import re
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from itertools import chain
 from typing import Any
 
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from vac.bundler.csv_layout import settle_layout
 from vac.importers.folder import WHOLE, Folder, pieces
@@ -18,6 +16,7 @@ from vac.importers.spelling import path
 from vac.recipe import model as recipe
 from vac_verifier.bundle.method import Dialect, Source, SourceColumn, Step
 from vac_verifier.refusals import Findings, Refused
+from vac_verifier.rows.batch import field_of
 from vac_verifier.rows.csv_rows import read_csv
 from vac_verifier.rows.reading import Input, Wanted
 from vac_verifier.rows.walk import walk
@@ -115,14 +114,7 @@ def _take(rows: Rows, piece: Any) -> None:
                 values = [value.get(key) if type(value) is dict else None for value in values]
             held.append(values)
         else:
-            held.append(_field(piece, keys))
-
-
-def _field(table: pa.Table, keys: KeyPath) -> Any:
-    with suppress(KeyError, pa.ArrowException):
-        array = table[keys[0]].combine_chunks()
-        return pc.struct_field(array, list(keys[1:])) if keys[1:] else array
-    return pa.nulls(len(table))
+            held.append(field_of(piece, list(keys)))
 
 
 def _layout(file: Input) -> Dialect | None:

@@ -1,7 +1,7 @@
 """Verification. The numbered steps are those of SPEC.md, section 2."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -75,18 +75,18 @@ def examine(path: Path, demands: Demands, budget: Budget, progress: Progress | N
         findings.not_run("every later step")
 
     # 11. The reader's demands. One that cannot be evaluated is not met.
-    so_far = Examined(conclude(report, findings), manifest, plan, frames)
-    if demands.method is not None and so_far.report.method != demands.method:
-        message = f"The method id is {so_far.report.method or 'unknown'}, not {demands.method}."
+    if demands.method is not None and report.get("method") != demands.method:
+        message = f"The method id is {report.get('method', 'unknown')}, not {demands.method}."
         findings.add("method-differs", "method", message)
     if demands.signers is not None:
-        report["signer"] = name_signer(so_far.report.signatures, demands.signers, findings)
+        report["signer"] = name_signer(report.get("signatures", []), demands.signers, findings)
     if demands.since is not None:
+        so_far = Examined(conclude(report, findings), manifest, plan, frames)
         try:
             report["history"] = check_continuity(so_far, demands.since, meter, findings)
         except Refused as refused:
             findings.record(refused)
-    return replace(so_far, report=conclude(report, findings))
+    return Examined(conclude(report, findings), manifest, plan, frames)
 
 
 def _derive_and_compare(

@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 import pyarrow.csv
 
 from vac_verifier.refusals import Findings, Refused, did_you_mean
-from vac_verifier.rows.reading import Input, Records, Task, Wanted, as_utf8, check_utf8, whole_lines
+from vac_verifier.rows.reading import Input, Records, Task, Wanted, as_utf8, check_utf8, line_feeds, whole_lines
 from vac_verifier.values import quote
 
 _RECORD = re.compile(rb'(?!\Z)(?:[^"\r\n]++|"[^"]*+")*+(?:\r\n?|\n|\Z)')
@@ -52,7 +52,7 @@ def _below_title(file: Input) -> Iterator[bytes]:
 
 def _count_lines(data: bytes) -> int:
     lone_returns = data.count(b"\r") - data.count(b"\r\n") if b"\r" in data else 0
-    return data.count(b"\n") + lone_returns + (not data.endswith((b"\n", b"\r")))
+    return line_feeds(data) + lone_returns + (not data.endswith((b"\n", b"\r")))
 
 
 class _Reader:
