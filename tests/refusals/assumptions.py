@@ -1,43 +1,49 @@
 import hashlib
 import json
 import sys
-from datetime import UTC, datetime, timedelta
 
 from canonicaljson import encode_canonical_json
 
 import vac
-from refusals.case import BOARD, DELETE, Case, Project, assign, both, pin, put, untouched
+from refusals.case import BOARD, DELETE, Case, assign, both, pin, put, untouched
 from support import forge, write_files
 from vac.probes.reader import probe_bundle
 
-PROBED = datetime.now(UTC).replace(microsecond=0) - timedelta(hours=1)
-SECOND, WEEK = timedelta(seconds=1), timedelta(days=7)
+PROBED = "2026-03-04T09:30:00Z"
 SCRIPT = "import sys\nprint(*sys.argv[1:] or ['yes'])\n"
-PROBE = {"run": [sys.executable, "probe.py"], "expect": "yes", "control": [sys.executable, "probe.py", "no"]}
+
+
+def probe(python):
+    return {"run": [python, "probe.py"], "expect": "yes", "control": [python, "probe.py", "no"]}
 
 
 def printed(text):
     return "sha256:" + hashlib.sha256(text.encode()).hexdigest()
 
 
-def record(**changes):
+def record(python="python", **changes):
     protected = [["evidence/probe.py", hashlib.sha256(SCRIPT.encode()).hexdigest()]]
-    digest = hashlib.sha256(encode_canonical_json([PROBE | {"ttl": 604_800}, protected])).hexdigest()
+    digest = hashlib.sha256(encode_canonical_json([probe(python) | {"ttl": 604_800}, protected])).hexdigest()
     entry = {
         "probe": f"sha256:{digest}",
-        "at": f"{PROBED:%Y-%m-%dT%H:%M:%SZ}",
+        "at": PROBED,
         "output": "yes",
         "control": printed("no"),
     }
     return json.dumps({"format": "vac-probes/1", "probes": {"premise": entry | changes}})
 
 
-PROBED_BOARD: Project = BOARD.but(
-    add='[assumptions.fair]\nstatement = "It is fair."\nunbound = "A judgement."\n'
-    '[assumptions.premise]\nstatement = "It holds."\nprobe.ttl = "7d"\n'
-    + "".join(f"probe.{name} = {json.dumps(value)}\n" for name, value in PROBE.items()),
-    files={"probe.py": SCRIPT, "vac.probes.json": record()},
-)
+def probed_board(python):
+    return BOARD.but(
+        add='[assumptions.fair]\nstatement = "It is fair."\nunbound = "A judgement."\n'
+        '[assumptions.premise]\nstatement = "It holds."\nprobe.ttl = "7d"\n'
+        + "".join(f"probe.{name} = {json.dumps(value)}\n" for name, value in probe(python).items()),
+        files={"probe.py": SCRIPT, "vac.probes.json": record(python)},
+    )
+
+
+# The vectors are made from the first, so it names no path of this machine. The second can be run.
+RECORDED_BOARD, PROBED_BOARD = probed_board("python"), probed_board(sys.executable)
 
 
 def recorded(**changes):
@@ -54,7 +60,7 @@ def script(text):
 
 
 def case(site, flaw, **more):
-    return Case(site, flaw, PROBED_BOARD, **more)
+    return Case(site, flaw, PROBED_BOARD if more.get("in_recipe") else RECORDED_BOARD, **more)
 
 
 def as_of(site, wrong, right):
@@ -90,7 +96,7 @@ CASES = {
             both(put("method.assumptions.premise.probe.expect", "maybe"), recorded(output="maybe")),
             name="other-expectation",
         ),
-        as_of("record-in-future", PROBED - SECOND, PROBED),
+        as_of("record-in-future", "2026-03-04T09:29:59Z", PROBED),
     ],
     "assumption-falsified": [case("probe-output-differs", recorded(output="no"), says='printed "no", not "yes"')],
     "probe-dead": [
@@ -98,7 +104,7 @@ CASES = {
         case("control-failed", recorded(control=printed("")), name="silent"),
         case("control-blind", recorded(control=printed("yes"))),
     ],
-    "assumption-expired": [as_of("record-expired", PROBED + WEEK + SECOND, PROBED + WEEK)],
+    "assumption-expired": [as_of("record-expired", "2026-03-11T09:30:01Z", "2026-03-11T09:30:00Z")],
     "probe-unavailable": [probing("probe-not-run", "raise SystemExit('no network')\n", says="status 1 (no network)")],
     "probe-tampered": [
         probing("probe-altered-file", "open('probe.py', 'a').write('#')\n", says="probe.py"),

@@ -8,14 +8,18 @@ from functools import cache, reduce
 from operator import getitem
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from unittest import mock
 
 import pyarrow.parquet as pq
 
 import vac
 from support import CLAIM, build, forge, jsonl, write_files
 from vac.recipe.expressions import parse_expression
+from vac_verifier.values import read_time
 
 DELETE = object()
+NOW = "2026-03-04T12:00:00Z"
+"""When every case is bundled and judged."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,15 +35,19 @@ class Project:
         return write_files(folder, {"vac.toml": self.recipe, **self.files})
 
     def bundle(self, folder):
-        return write_files(folder, _bundled(self))
+        return write_files(folder, _bundled(self)[1])
+
+    @property
+    def method_id(self):
+        return _bundled(self)[0]
 
 
 @cache
 def _bundled(project):
-    with TemporaryDirectory() as folder:
+    with TemporaryDirectory() as folder, mock.patch("time.time_ns", return_value=read_time(NOW)):
         report, out = build(Path(folder), project.recipe, project.files), Path(folder, "out")
         assert report, report.refusals
-        return {path.relative_to(out): path.read_bytes() for path in out.rglob("*") if path.is_file()}
+        return report.method, {path.relative_to(out): path.read_bytes() for path in out.rglob("*") if path.is_file()}
 
 
 RUNS = [
@@ -89,6 +97,7 @@ class Case:
 
     With `in_recipe` they change the project's folder, and the bundler is the judge, unless `judge_with` names
     another. An option that is a function is given a folder, and returns the path of what it wrote there.
+    `also` lists the sites of any further refusals that the one flaw brings with it.
     """
 
     site: str
@@ -98,6 +107,7 @@ class Case:
     name: str = ""
     twin: Callable = untouched
     says: str = ""
+    also: tuple = ()
     options: dict = field(default_factory=dict)
     twin_options: dict = field(default_factory=dict)
     in_recipe: bool = False
@@ -118,7 +128,9 @@ class Case:
         options = {name: value(folder / name) if callable(value) else value for name, value in options.items()}
         if self.judge_with:
             return self.judge_with(path)
-        return vac.bundle(path, folder / "out", **options) if self.in_recipe else vac.verify(path, **options)
+        if self.in_recipe:
+            return vac.bundle(path, folder / "out", **options)
+        return vac.verify(path, **{"at": NOW} | options)
 
 
 def assign(document, path, value):

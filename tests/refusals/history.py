@@ -31,23 +31,12 @@ def forged_earlier(folder):
     return folder
 
 
-def only_history(case):
-    """For a flaw that is refused in its own right too."""
-
-    class Filtered(Case):
-        def judge(self, folder, *, honest=False):
-            report = super().judge(folder, honest=honest)
-            return report.model_copy(update={"refusals": [r for r in report.refusals if r.code != "duplicate-row"]})
-
-    return Filtered(**vars(case))
-
-
 CASES = {
     "history-rewritten": [
         case("earlier-refused", untouched, forged_earlier, says="results.tables.board"),
         case("earlier-other-method", becomes(BOARD.but("floor = 0.5", "floor = 0.05"))),
         case("history-keyless", becomes(KEYLESS), KEYLESS.bundle),
-        only_history(case("history-unreadable", pin("runs.jsonl", jsonl(RUNS * 2)))),
+        case("history-unreadable", pin("runs.jsonl", jsonl(RUNS * 2)), also=("key-repeated",)),
         case("row-dropped", with_rows(jsonl(MORE[1:])), says="model=a, t=1"),
         case("row-dropped", with_rows(jsonl(RUNS[:3])), name="excluded-row", says="model=b, t=2"),
         case("row-changed", with_rows(runs(0, acc=0.6)), says="had acc=0.5, and now has acc=0.6"),

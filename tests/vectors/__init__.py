@@ -1,0 +1,1 @@
+"""What spec/vectors is made from: the refusal cases, their twins, and awkward honest bundles."""
