@@ -1,4 +1,4 @@
-"""Work in a checkout with nothing installed: `python run.py example`, `test`, `lint` or `vac ...`.
+"""Work in a checkout with nothing installed: `python run.py example`, `test`, `lint`, `assure` or `vac ...`.
 
 Each makes or refreshes `.venv` first (or the folder that `VAC_VENV` names), at the pinned versions.
 """
@@ -32,12 +32,26 @@ def install(*, dev: bool) -> None:
     (with_tools if dev else without).touch()
 
 
+def assure(*, check: bool) -> None:
+    """Measure the verifier again. With `check`, fail if what is committed differs."""
+    flags = ["--check"] * check
+    if check:
+        call("python", "spec/conformance.py", "--obligations", "--", SCRIPTS / "vac", "verify", "--json")
+    else:
+        call("python", "-m", "vectors", cwd=ROOT / "tests")
+    call("python", "-m", "spec.obligations", *flags)
+    call("python", "-m", "spec.sweep", *flags)
+    if not check:
+        call("vac", "sync", "assurance.toml")
+    call("vac", "bundle", "assurance.toml", "-o", "bundles/assurance", *flags)
+
+
 def main(task: str = "", *arguments: str) -> None:
     if sys.version_info < (3, 11):  # noqa: UP036 - this file is what an older Python meets first
         sys.exit("vac needs Python 3.11 or later.")
-    if task not in ("example", "test", "lint", "vac"):
+    if task not in ("example", "test", "lint", "assure", "vac"):
         sys.exit(__doc__)
-    install(dev=task in ("test", "lint"))
+    install(dev=task in ("test", "lint", "assure"))
     if task == "example":
         call("vac", "bundle", "bundles/drift-board", "-o", "out/drift-board.zip")
         print("\n$ vac verify out/drift-board.zip", flush=True)
@@ -49,6 +63,8 @@ def main(task: str = "", *arguments: str) -> None:
         call("ruff", "format", "--check", ".")
         call("mypy")
         call("lint-imports", "--no-cache")
+    elif task == "assure":
+        assure(check="--check" in arguments)
     else:
         call("vac", *arguments, cwd=None)
 

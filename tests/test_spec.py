@@ -18,19 +18,6 @@ from vac_verifier.budget import Limit
 from vac_verifier.sites import KINDS, SITES
 
 SPEC = (ROOT / "SPEC.md").read_text(encoding="utf-8")
-OBLIGATION = re.compile(r"^- \*\*([A-Z]+-\d+)\*\* (.*(?:\n  .*)*)", re.MULTILINE)
-
-
-def test_every_must_has_an_id_of_its_own():
-    obligations = OBLIGATION.findall(SPEC)
-    assert len(obligations) == len(dict(obligations)) > 100
-    assert all("MUST" in text for _, text in obligations)
-    assert not re.search("MUST|SHALL|SHOULD|REQUIRED", OBLIGATION.sub("", SPEC))
-
-
-def test_each_obligation_with_a_code_has_one_site_with_that_code():
-    coded = {(id_, code) for id_, text in OBLIGATION.findall(SPEC) for code in re.findall(r"\(`([a-z-]+)`\)$", text)}
-    assert sorted(coded) == sorted((obligation, code) for code, obligation, _ in SITES.values())
 
 
 def test_the_spec_gives_each_code_its_kind():

@@ -2,6 +2,7 @@
 
 import json
 import os
+import subprocess
 import sys
 
 import pytest
@@ -10,7 +11,6 @@ from click.testing import CliRunner
 from spec.conformance import FLAGS, VECTORS, load_vectors, main
 from support import ROOT
 from vac.cli import commands
-from vectors.generate import vector_files
 
 BY_NAME = {vector.name: vector for vector in load_vectors()}
 FORGED = "POP-1.key-repeated"
@@ -31,9 +31,12 @@ def test_vector(name, tmp_path):
         pytest.fail(f"{fault} ({done.exception!r})", pytrace=False)
 
 
-def test_the_vectors_are_what_the_generator_gives():
-    committed = {path.name: without_archives(path.read_text(encoding="utf-8")) for path in VECTORS.iterdir()}
-    fresh = {name: without_archives(text) for name, text in vector_files().items()}
+def test_the_vectors_are_what_the_generator_gives(tmp_path):
+    subprocess.run([sys.executable, "-m", "vectors", tmp_path], cwd=ROOT / "tests", check=True)
+    committed, fresh = (
+        {path.name: without_archives(path.read_text(encoding="utf-8")) for path in folder.iterdir()}
+        for folder in (VECTORS, tmp_path)
+    )
     stale = sorted(name for name in committed.keys() | fresh.keys() if committed.get(name) != fresh.get(name))
     assert stale == [], "run: python run.py assure"
 

@@ -26,8 +26,8 @@ def test_the_flaw_is_refused_and_its_twin_is_not(code, case, tmp_path):
     assert (bool(twin), twin.refusals) == (True, [])
 
     report = case.judge(tmp_path / "flawed")
-    assert not report
+    assert not report, "wrong verdict: verified"
     expected = {case.site: code} | {site: SITES[site][0] for site in case.also}
-    assert {refusal.site: refusal.code for refusal in report.refusals} == expected, report.refusals
+    assert {refusal.site: refusal.code for refusal in report.refusals} == expected, f"wrong reasons: {report.refusals}"
     assert all(refusal.where and refusal.message and refusal.hint for refusal in report.refusals)
     assert case.says in " ".join(f"{r.where} {r.message} {r.hint}" for r in report.refusals)

@@ -3,15 +3,17 @@
 import base64
 import json
 import os
+from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from refusals import all_cases
 from refusals.archives import packed
 from refusals.case import NOW
-from support import jsonl
+from support import forge, jsonl
 from vac import Budget
 from vac_verifier.sites import SITES
+from vac_verifier.verify import Demands, examine
 from vectors.awkward import AWKWARD
 
 LARGEST_LOOSE_FILE = 50_000
@@ -77,7 +79,25 @@ def vector(name, about, path, given, sites=(), twin=None):
     }
 
 
-def all_vectors(scratch):
+def make_consistent(bundle, site, board):
+    """Give the manifest the results that a verifier without this one check derives, as a forger would."""
+    board.off, examined = site, None
+    with suppress(Exception):
+        examined = examine(bundle, Demands(now=None), Budget())
+    board.off = None
+    if not examined or {refusal.obligation[:3] for refusal in examined.report.refusals} != {"RES"}:
+        return
+
+    def edit(manifest):
+        manifest["results"] = examined.report.model_dump(include={"values", "tables", "ledger"})
+        for name, table in manifest["method"]["tables"].items():
+            for column in table.get("columns", []):
+                column["type"] = examined.plan.tables[name].columns[column["name"]].type
+
+    forge(bundle, edit)
+
+
+def all_vectors(scratch, board):
     vectors, twins = {}, {}
     for _, case in all_cases():
         # JSON cannot give a directory a name that is not UTF-8. The same flaw is there in a tar file.
@@ -90,6 +110,8 @@ def all_vectors(scratch):
         twin = twins.setdefault(json.dumps([honest["bundle"], honest["options"]]), f"honest.{case.id}")
         vectors.setdefault(twin, honest)
         path, sites = case.write(scratch / name), [case.site, *case.also]
+        if path.is_dir() and obligation[:3] not in ("MAN", "RES", "LIM"):
+            make_consistent(path, case.site, board)
         vectors[name] = vector(name, f"Breaks {obligation} ({about}).", path, case.options, sites, twin)
     for name, (about, project) in AWKWARD.items():
         path = project.bundle(scratch / name / "bundle")
@@ -97,9 +119,9 @@ def all_vectors(scratch):
     return dict(sorted(vectors.items()))
 
 
-def vector_files():
+def vector_files(board):
     with TemporaryDirectory() as scratch:
-        vectors = all_vectors(Path(scratch))
+        vectors = all_vectors(Path(scratch), board)
     index = jsonl({"name": name, "verdict": each["verdict"]} for name, each in vectors.items())
     return {"index.jsonl": index} | {
         f"{name}.json": json.dumps(each, indent=1) + "\n" for name, each in vectors.items()
