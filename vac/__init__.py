@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from vac.api import bundle, probe, sign, verify
+    from vac.auditing import AuditReport, audit
     from vac.batch import NotRun, verify_many
     from vac.diffing import Diff, diff
     from vac.errors import VacError
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
 
 __all__ = [
     "Audit",
+    "AuditReport",
     "Budget",
     "Challenge",
     "Decision",
@@ -39,6 +41,7 @@ __all__ = [
     "Ruling",
     "SyncReport",
     "VacError",
+    "audit",
     "bundle",
     "diff",
     "explain",
@@ -52,6 +55,7 @@ __all__ = [
 
 _HOMES = {
     "Audit": "vac.registry.audit",
+    "AuditReport": "vac.auditing",
     "Budget": "vac_verifier.budget",
     "Challenge": "vac.registry.entries",
     "Decision": "vac.registry.events",
@@ -68,6 +72,7 @@ _HOMES = {
     "Ruling": "vac.registry.rulings",
     "SyncReport": "vac.syncing",
     "VacError": "vac.errors",
+    "audit": "vac.auditing",
     "diff": "vac.diffing",
     "explain": "vac.explaining",
     "init": "vac.importers",
