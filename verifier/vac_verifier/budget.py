@@ -10,6 +10,7 @@ from vac_verifier.refusals import OverBudget
 
 MIB = 1 << 20
 GIB = 1 << 30
+_VALUE_BYTES = 64
 
 Progress = Callable[[str, int, int], None]
 """Called with what is being worked on, how much of it is done, and its size (0 if unknown)."""
@@ -67,6 +68,11 @@ class Meter:
             self._spent[limit] += amount
             total = self._spent[limit]
         self.check(limit, total, where)
+
+    def hold(self, values: int, where: str) -> None:
+        """Before this many Python objects are made at once. The smallest takes many times the bytes that spell it."""
+        self.check("column_bytes", _VALUE_BYTES * values, where)
+        self.charge("steps", values // 8, where)
 
     def check(self, limit: Limit, amount: int, where: str) -> None:
         """Judge one size on its own."""

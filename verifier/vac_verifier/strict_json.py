@@ -4,6 +4,9 @@ from typing import Any
 
 import jiter
 
+_NO_MARK = bytes(set(range(256)) - set(b"[{,:"))
+_PIECE = 1 << 18
+
 
 class RepeatedKey(ValueError):
     """Parsers disagree on which of the two values counts."""
@@ -11,6 +14,11 @@ class RepeatedKey(ValueError):
 
 class TooDeep(ValueError):
     """A value lies within more than 200 arrays and objects."""
+
+
+def most_values(data: bytes) -> int:
+    """No fewer than the keys and values within the document, without parsing it: a mark stands before each."""
+    return sum(len(data[at : at + _PIECE].translate(None, _NO_MARK)) for at in range(0, len(data), _PIECE))
 
 
 def parse(data: bytes, *, allow_nan: bool) -> Any:

@@ -1,7 +1,7 @@
 """File patterns, whose `{name}` parts label the rows of the files that they match."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 from vac_verifier.refusals import Refused
 
@@ -66,6 +66,11 @@ class Glob:
                 self._runs.append([])
             else:
                 self._runs[-1].append(segment)
+
+    def cost(self, paths: Collection[str]) -> int:
+        """The most steps that `select` takes. After a `**`, a segment may be tried on every name in a path."""
+        tries = len(paths) + (sum(path.count("/") for path in paths) if self._runs[1:] else 0)
+        return tries * len(self.segments) + sum(map(len, paths)) * sum(len(s.text) for s in self.segments) // 256
 
     def select(self, paths: Iterable[str]) -> dict[str, Labels]:
         return {path: labels for path in paths if (labels := self._match(path.split("/"))) is not None}

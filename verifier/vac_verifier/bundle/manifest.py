@@ -2,12 +2,14 @@
 
 import hashlib
 from collections.abc import Iterator
+from itertools import chain
 from typing import Annotated, Any, Final, Literal
 
 from canonicaljson import encode_canonical_json
 from pydantic import Field, Strict, ValidationError
 
 from vac_verifier import strict_json
+from vac_verifier.budget import Budget, Meter
 from vac_verifier.bundle.container import Container
 from vac_verifier.bundle.method import Method, Part, Prose
 from vac_verifier.bundle.paths import EVIDENCE, MANIFEST, check_path
@@ -18,6 +20,7 @@ from vac_verifier.values import SAFE_INTEGER, quote, shorten
 FORMAT: Final = "vac-bundle/1"
 # Under another encoding or delimiter the same bytes are refused. Under these they give other numbers.
 _CHANGE_MEANING = ("decimal", "thousands", "time_formats", "title_rows", "trim")
+_MOST_FAULTS = 10_000
 
 
 class Claim(Part):
@@ -57,7 +60,10 @@ def read_manifest(container: Container) -> bytes:
     return b"".join(container.blocks(MANIFEST))
 
 
-def parse_manifest(data: bytes) -> Manifest:
+def parse_manifest(data: bytes, meter: Meter | None = None) -> Manifest:
+    meter = meter or Meter(Budget())
+    # Each value is parsed, checked, and written out again several times.
+    meter.check("steps", 10 * strict_json.most_values(data), MANIFEST)
     try:
         raw = strict_json.parse(data, allow_nan=False)
     except strict_json.RepeatedKey as error:
@@ -70,28 +76,41 @@ def parse_manifest(data: bytes) -> Manifest:
     _check_domain(raw)
     if encode_canonical_json(raw) != data:
         raise Refused("manifest-not-canonical", MANIFEST, "The manifest is valid JSON, but not in canonical form.")
+    declarations = {name: member for name, member in raw.items() if name != "results"}
+    # pydantic makes a model or a fault of every value, and a fault holds its whole path.
+    steps = sum(len(level) * (30 + 10 * depth) for depth, level in enumerate(_levels(declarations)))
+    meter.check("steps", steps, MANIFEST)
     try:
         manifest = Manifest.model_validate(raw)
     except ValidationError as error:
-        faults = [f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}" for fault in error.errors()[:10]]
-        raise Refused("manifest-shape", MANIFEST, shorten("; ".join(faults), 2000) + ".") from error
-    if manifest.encode() != data:
+        listed = error.errors()[:10] if error.error_count() < _MOST_FAULTS else []
+        faults = "; ".join(f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}" for fault in listed)
+        message = shorten(faults, 2000) or f"The manifest has {error.error_count():,} faults"
+        raise Refused("manifest-shape", MANIFEST, message + ".") from error
+    written = manifest.model_dump(exclude_defaults=True, exclude={"results"})
+    if encode_canonical_json(written) != encode_canonical_json(declarations):
         raise Refused("manifest-default-written", MANIFEST, "The manifest writes out a member that has its default.")
     _check_artifact_list([artifact.path for artifact in manifest.artifacts])
     return manifest
 
 
+def _levels(raw: Any) -> Iterator[list[Any]]:
+    """The values at each depth in turn."""
+    level = [raw]
+    while level:
+        yield level
+        parents, level = level, []
+        for value in parents:
+            if type(value) in (dict, list):
+                level += value.values() if type(value) is dict else value
+
+
 def _check_domain(raw: Any) -> None:
     """Keep to the values on which every canonical form of JSON agrees."""
-    pending = [raw]
-    while pending:
-        value = pending.pop()
+    for value in chain.from_iterable(_levels(raw)):
         if isinstance(value, dict):
             if not "".join(value).isascii():
                 raise Refused("manifest-member-name", MANIFEST, "The manifest has a member name that is not ASCII.")
-            pending += value.values()
-        elif isinstance(value, list):
-            pending += value
         elif isinstance(value, float) or (isinstance(value, int) and abs(value) >= SAFE_INTEGER):
             message = f"The manifest holds {shorten(str(value))}, which is a float or an integer of 2^53 or more."
             raise Refused("manifest-number", MANIFEST, message)

@@ -3,6 +3,8 @@
 import re
 import unicodedata
 from collections.abc import Iterable
+from itertools import pairwise
+from os.path import commonprefix
 
 from vac_verifier.refusals import Findings, Refused
 
@@ -27,7 +29,7 @@ def check_path(path: str) -> None:
     if _FORBIDDEN.search(path) or len(path.encode()) > _LONGEST:
         message = f"The path has a backslash or a control character, is not UTF-8, or is over {_LONGEST} bytes."
         raise Refused("path-characters", path, message)
-    for segment in filter(_RESERVED.fullmatch, segments):
+    for segment in filter(_RESERVED.fullmatch, dict.fromkeys(segments)):
         raise Refused("path-reserved", path, f"`{segment}` is no ordinary name on Windows or in git.")
 
 
@@ -40,14 +42,20 @@ def litter_hint(path: str) -> str:
 
 def check_distinct(paths: Iterable[str], findings: Findings) -> None:
     """No two files or folders may become one on a system that ignores case or Unicode form."""
-    seen: dict[str, str] = {}
-    for path in paths:
-        name = path
-        while name:
-            folded = unicodedata.normalize("NFD", unicodedata.normalize("NFD", name).casefold()).rstrip("/")
-            if folded in seen:
-                if seen[folded] != name or name == path:
-                    findings.add("path-collision", name, f"This name collides with `{seen[folded]}`.")
-                break
-            seen[folded] = name
-            name = name[: name.rstrip("/").rfind("/") + 1]
+    # Sorted by segment, all that lies in one folder is adjacent. A set of every folder would be quadratic in depth.
+    ordered = sorted((_folded(path).replace("/", "\0"), path) for path in paths)
+    for (one, earlier), (other, path) in pairwise(ordered):
+        depth = len(commonprefix([one.split("\0"), other.split("\0")]))  # noqa: RUF071 - of segments
+        first, second = sorted(_within(each, depth) for each in (earlier, path))
+        if first != second or first == path:
+            findings.add("path-collision", second, f"This name collides with `{first}`.")
+
+
+def _folded(path: str) -> str:
+    return unicodedata.normalize("NFD", unicodedata.normalize("NFD", path).casefold())
+
+
+def _within(path: str, depth: int) -> str:
+    """The first segments of a path, with a `/` after each that is a folder."""
+    *_, rest = parts = path.split("/", depth)
+    return path.removesuffix(rest) if len(parts) > depth else path

@@ -45,7 +45,10 @@ class SeekableGzip(io.RawIOBase):
         if not 0 <= size <= _LONGEST_HEADER:
             raise ValueError("a tar header is too large")
         self._meter.charge("steps", (size // 64) ** 2, self._where)
-        return self.take(size)
+        data = self.take(size)
+        # The map of a sparse file has a number on each line, and no end.
+        self._meter.charge("steps", 16 * data.count(b"\n"), self._where)
+        return data
 
     def take(self, size: int) -> bytes:
         parts = []
@@ -63,6 +66,7 @@ class SeekableGzip(io.RawIOBase):
     def seek(self, position: int, whence: int = io.SEEK_SET, /) -> int:
         if whence != io.SEEK_SET or position < 0:
             raise ValueError("a tar header gives a negative size")
+        self._meter.check("bytes_read", position, self._where)
         self._position = position
         return position
 

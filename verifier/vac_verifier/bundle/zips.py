@@ -25,6 +25,12 @@ _DESCRIPTOR_SIZES = [12, 16, 20, 24]
 ZipInfo = zipfile.ZipInfo
 
 
+def directory_size(file: IO[bytes]) -> int:
+    """How many bytes list the members. `Zip` parses them all before its members can be counted."""
+    end = zipfile._EndRecData(file)  # type: ignore[attr-defined]  # noqa: SLF001 - no other reader is sure to agree
+    return int(end[zipfile._ECD_SIZE]) if end else 0  # type: ignore[attr-defined]  # noqa: SLF001
+
+
 class Zip:
     def __init__(self, file: IO[bytes]) -> None:
         self._archive = zipfile.ZipFile(file, metadata_encoding="utf-8")

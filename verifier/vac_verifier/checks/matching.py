@@ -51,19 +51,21 @@ class _Cell:
         self._may_be_null = (opens or closes) and any(slot.is_number for slot in self._slots)
         self._runs: list[_Run] = []
         after: Slot | None = None
-        pattern, numbers = "", list[Slot]()
+        # What `settled` has matched is final. To share out decorations anew between all the numbers is exponential.
+        settled, pattern, numbers = "", "", list[Slot]()
         for place, part in enumerate(parts):
             if isinstance(part, str):
                 pattern += _literal(part)
             elif part.is_number:
                 listed = pattern.endswith(",") or (parts[place + 1 : place + 2] == [","] and place + 2 < len(parts))
                 pattern += _numeral(part, null, commas=not listed or "," in part.flags, last=place + 1 == len(parts))
+                settled, pattern = f"{settled}(?>{pattern})", _AFTER
                 numbers.append(part)
             else:
-                self._runs.append(_Run(after, re.compile(pattern), numbers))
-                after, pattern, numbers = part, "", []
+                self._runs.append(_Run(after, re.compile(settled + pattern), numbers))
+                after, settled, pattern, numbers = part, "", "", []
         to_the_end = closes or (after is not None and not after.is_wildcard and not pattern)
-        self._runs.append(_Run(after, re.compile(pattern + r"\Z" * to_the_end), numbers))
+        self._runs.append(_Run(after, re.compile(settled + pattern + r"\Z" * to_the_end), numbers))
 
     def match(self, text: str, offset: int, start: int = 0) -> tuple[Found, int] | None:
         """The leftmost occurrence, and where it ends. `offset` is where the cell starts in its line."""
@@ -105,7 +107,7 @@ def _numeral(slot: Slot, null: str | None, *, commas: bool, last: bool) -> str:
     percent = rf"[{SPACES}\u202f]?\\?%" if slot.percent else "%?+" * last
     digits = rf"\.?+\d++(?:(?:{joins}|{GROUPING.pattern})\d++)*+(?:\.?[eE][-+]?\d++)?+"
     numeral = rf"{boundary}((?:[-+\u2212]|(?<!\w)(?:{MINUS.pattern}))?+{digits}{percent})"
-    return f"{_BEFORE}({numeral}{f'|{re.escape(null)}' if null else ''}){_AFTER}"
+    return f"{_BEFORE}({numeral}{f'|{re.escape(null)}' if null else ''})"
 
 
 def decoded(data: bytes, encoding: Encoding) -> str:
@@ -130,12 +132,16 @@ class Matcher:
 
     def search(self, data: bytes, encoding: Encoding, meter: Meter, where: str) -> Iterator[tuple[int, Found]]:
         """Each occurrence in a file, with its line."""
+        meter.charge("steps", len(data) // 64, where)
         text = decoded(data, encoding)
         if self._needle in text:
+            meter.hold(8 * (text.count("\n") + text.count("\r")), where)
             for number, line in enumerate(LINE_END.split(text), 1):
                 if self._needle in line:
                     cells = line.count("|") + line.count("\t") + 1
-                    meter.charge("steps", cells * len(self._cells) + len(line) * self._size // 256, where)
+                    meter.hold(3 * cells, where)
+                    steps = 10 + cells * (3 + len(self._cells)) + len(line) * (64 + self._size) // 256
+                    meter.charge("steps", steps, where)
                     yield from ((number, found) for found in self._in_line(UNSEEN.sub("", line)))
 
     def lookalikes(self, data: bytes, encoding: Encoding, matched: set[int]) -> list[int]:

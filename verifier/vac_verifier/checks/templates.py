@@ -5,6 +5,7 @@ import re
 from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
+from itertools import chain, islice
 
 from vac_verifier.budget import Meter
 from vac_verifier.column import true_rows
@@ -87,9 +88,8 @@ def _bind(token: re.Match[str], own_table: str | None, plan: Plan, where: str) -
     if not token["table"] and name in plan.method.values:
         table, type_ = None, plan.method.values[name].type
     elif table is None:
-        hint = did_you_mean(
-            name, [*plan.method.values, *(f"{t}.{c}" for t in plan.tables for c in plan.shapes[t].fields)]
-        )
+        known = chain(plan.method.values, (f"{t}.{c}" for t in plan.tables for c in plan.shapes[t].fields))
+        hint = did_you_mean(name, list(islice(known, 200)))
         raise Refused("placeholder-unknown", where, f"`{token[0]}` is no pinned value, and names no table.", hint)
     else:
         type_ = plan.shape(table, where, among=plan.tables).field(name, where).type

@@ -85,6 +85,9 @@ class TextCheck:
         occurrences, skipped = [], []
         for line, found in self.matcher.search(data, file.encoding, evidence.meter, file.path):
             comparator.count_row(file.path)
+            evidence.meter.charge(
+                "steps", sum(40 + 4 * len(text or "") for slot, text, _ in found if not slot.is_wildcard), file.path
+            )
             occurrences.append((Place(file.path, line), self._shown(found)))
             skipped += [text for slot, text, _ in found if slot.is_wildcard and text]
         if not occurrences:

@@ -92,6 +92,11 @@ def _check(expression: Expression, scope: Scope) -> Node:
     scope.meter.charge("expression_nodes", 1, scope.where)
     op, name = expression.op, expression.name
     if constant := expression.literal or scope.values.get(name or ""):
+        if isinstance(constant.value, list | str):
+            # One long constant may be named thousands of times.
+            scope.meter.charge(
+                "steps", len(constant.value) * (10 if isinstance(constant.value, list) else 1), scope.where
+            )
         return Node("constant", constant.type, value=constant.exact, pinned=name)
     if name is not None:
         return scope.column(name, scope.where)

@@ -39,7 +39,7 @@ class Lineage:
             self._meter.charge("steps", 20 * len(self._links[item]), f"tables.{table}")
             for link in self._links[item]:
                 if isinstance(link, LineageStep):
-                    self._meter.charge("steps", len(link.text), f"tables.{table}")
+                    self._meter.charge("steps", len(link.text) + len(link.reason or ""), f"tables.{table}")
                     steps.append(link)
                 elif link not in seen:
                     seen.add(link)

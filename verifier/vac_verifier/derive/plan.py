@@ -145,8 +145,12 @@ def _source_shape(name: str, source: Source, meter: Meter) -> Shape:
     where = f"sources.{name}"
     paths = [source.rows, *(column.at for column in source.columns.values())]
     meter.charge("expression_nodes", sum(map(len, paths)) + len(paths), where)
-    meter.charge("steps", sum(100 + 10 * len(pattern.glob) for pattern in (*source.files, *source.members)), where)
+    for glob in (pattern.glob for pattern in (*source.files, *source.members)):
+        # `re` compiles a range of characters one by one.
+        wide_ranges = 0 if glob.isascii() or "[" not in glob else glob.count("-")
+        meter.charge("steps", 100 + 20 * len(glob) + 20_000 * wide_ranges, where)
     labels = [*_label_names(source.files, where), *_label_names(source.members, where)]
+    meter.check("expression_nodes", len(labels), where)
     brackets = [step for step in source.rows if step.op in ("map", "array")]
     types: list[tuple[str, Type]] = [(label, "text") for label in labels]
     types += [(str(step.arg), "text" if step.op == "map" else "int") for step in brackets]
@@ -209,7 +213,7 @@ def _plan_table(name: str, table: Table, plan: Plan, meter: Meter) -> None:
     where, values = f"tables.{name}", plan.method.values
     rows = _with_lookup(table, plan, where)
     meter.charge("expression_nodes", 1, where)
-    meter.charge("steps", 10 * len(rows.fields), where)
+    meter.charge("steps", 10 * len(rows.fields) + len(values) + len(rows.rules), where)
     own = [column.name for column in table.columns]
     check_unique([*values, *rows.fields, *(rows.ambiguous - rows.fields.keys())], where)
     check_unique([*values, *({*rows.fields, *rows.ambiguous} if table.by is None else table.by), *own], where)
@@ -232,8 +236,9 @@ def _plan_table(name: str, table: Table, plan: Plan, meter: Meter) -> None:
         output = Shape({column: rows.field(column, f"{where}.by") for column in table.by}, table.by)
     formulas, columns, kept = {column.name: column.formula for column in table.columns}, {}, list(output.fields)
     needs = {column: _outer_names(formula) for column, formula in formulas.items()}
+    hidden = rows.fields.keys() - output.fields.keys()
     for column, names in needs.items():
-        for stray in sorted(set(names) & (rows.fields.keys() - output.fields.keys()) - (formulas.keys() - {column})):
+        for stray in sorted(name for name in hidden.intersection(names) if name == column or name not in formulas):
             message = f"`{stray}` is a column of the input, so in a table with `by` it needs an aggregate around it."
             raise Refused("name-needs-aggregate", f"{where}.columns.{column}", message)
     for column in _in_dependency_order(needs, f"{where}.columns"):

@@ -10,7 +10,7 @@ from vac_verifier.bundle.evidence import joined
 from vac_verifier.bundle.globs import Glob, Labels
 from vac_verifier.bundle.method import Dialect, Format, Pattern, Source
 from vac_verifier.bundle.paths import LITTER
-from vac_verifier.bundle.zips import DAMAGE, Zip, ZipInfo
+from vac_verifier.bundle.zips import DAMAGE, Zip, ZipInfo, directory_size
 from vac_verifier.refusals import Refused
 from vac_verifier.rows.csv_rows import read_csv
 from vac_verifier.rows.json_rows import read_json, read_jsonl
@@ -36,12 +36,11 @@ def matches(patterns: list[Pattern], paths: Collection[str], meter: Meter, where
         if glob.literal:
             selected: dict[str, Labels] = {pattern.glob: {}} if pattern.glob in paths else {}
         else:
-            meter.charge(
-                "steps", (len(paths) + sum(map(len, paths)) * len(pattern.glob) // 4096) * len(glob.segments), where
-            )
+            meter.charge("steps", glob.cost(paths), where)
             selected = glob.select(paths)
         if not selected:
             raise Refused("glob-unmatched", where, f"Nothing matches `{pattern.glob}`.")
+        meter.charge("steps", len(selected) * len(pattern.labels), where)
         for path, captured in selected.items():
             if found.setdefault(path, pattern.labels | captured) != pattern.labels | captured:
                 raise Refused("glob-two-labels", where, f"Two patterns give `{path}` different labels.")
@@ -53,6 +52,11 @@ class Inputs:
         self._source, self._meter = source, meter
         self._dialects = {(dialect.file, dialect.member): dialect for dialect in source.dialects}
         self.members_passed_over = 0
+        # Each file gets a reader of its own for each column.
+        self._steps_per_file = 100 + sum(
+            10 + len(column.map or ()) + len(column.null) + (len(column.one_of.exact) if column.one_of else 0)
+            for column in source.columns.values()
+        )
 
     def within(self, path: str, labels: Labels, blocks: Iterator[bytes]) -> Iterator[Input]:
         if not self._source.members:
@@ -60,10 +64,10 @@ class Inputs:
             return
         data = joined(blocks, self._meter, "seekable_bytes", path)
         try:
+            self._meter.charge("steps", 2 * directory_size(io.BytesIO(data)), path)
             archive = Zip(io.BytesIO(data))
         except DAMAGE as error:
             raise _damaged(path, error) from error
-        self._meter.charge("steps", 10 * len(archive.members), path)
         self._meter.check("files", len(archive.members), path)
         files = [member for member in archive.members if not member.orig_filename.endswith("/")]
         members, times = {m.orig_filename: m for m in files}, Counter(m.orig_filename for m in files)
@@ -85,6 +89,7 @@ class Inputs:
 
     def _input(self, path: str, member: str | None, labels: Labels, blocks: Iterator[bytes]) -> Input:
         name = path if member is None else f"{path}/{member}"
+        self._meter.charge("steps", self._steps_per_file + 2 * len(labels), name)
         format_ = self._source.format or _SUFFIXES.get(PurePosixPath(name).suffix.lower())
         if format_ is None:
             raise Refused("format-unknown", name, "The file's suffix does not say which format it is in.")

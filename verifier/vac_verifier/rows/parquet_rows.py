@@ -8,16 +8,18 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from vac_verifier.budget import Meter
+from vac_verifier.budget import MIB, Meter
 from vac_verifier.bundle.evidence import joined
 from vac_verifier.refusals import Findings, Refused
 from vac_verifier.rows.cells import as_list, is_text
+from vac_verifier.rows.parquet_pages import layout_of
 from vac_verifier.rows.reading import Input, Records, Task, Wanted
 from vac_verifier.values import quote
 
 _BATCH_ROWS = 65_536
-# Arrow cannot keep this encoding as a dictionary, and each value may repeat all of the one before.
-_DELTA_BATCH_ROWS = 256
+_BATCH_BYTES = 256 * MIB
+_VALUE_BYTES = 16
+_AT_WORST = "delta-encoded text, charged as if each value filled a page"
 _LISTS = (pa.ListArray, pa.LargeListArray, pa.FixedSizeListArray)
 
 
@@ -33,6 +35,7 @@ def read_parquet(file: Input, wanted: Wanted) -> Iterator[Task]:
                 expanded = sum(_expanded(chunk) for column in table.columns for chunk in column.chunks)
                 file.meter.check("document_bytes", expanded, file.name)
                 file.meter.charge("bytes_read", expanded, file.name)
+                file.meter.hold(sum(_objects(chunk) for column in table.columns for chunk in column.chunks), file.name)
                 documents = _documents(table.to_struct_array().chunk(0)) if table.num_columns else [{}] * len(table)
                 yield partial(_ready, Records(documents))
     except (pa.ArrowException, OSError, ValueError, OverflowError, LookupError) as error:
@@ -47,6 +50,8 @@ def parquet_tables(data: bytes, names: list[str] | None, where: str, meter: Mete
     """The named columns, or all, a batch at a time."""
     import pyarrow.parquet  # noqa: PLC0415 - slow to load, and most bundles hold none
 
+    # A few bytes of the footer can stand for a struct of several hundred.
+    meter.hold(4 * min(int.from_bytes(data[-8:-4], "little"), len(data)) * data.endswith(b"PAR1"), where)
     reader = pyarrow.parquet.ParquetFile(pa.BufferReader(data), pre_buffer=True)
     _check_names(reader.schema_arrow, where)
     footer = reader.metadata
@@ -57,21 +62,26 @@ def parquet_tables(data: bytes, names: list[str] | None, where: str, meter: Mete
     # `row_group().column()` aborts the process on a footer that contradicts itself. Asking for no rows raises
     # instead. It takes at least one leaf, or Arrow divides by the size of the batch.
     next(reader.reader.iter_batches(0, list(range(footer.num_row_groups)), leaves, use_threads=False), None)
-    delta, smallest = set(), _BATCH_ROWS
-    for index in leaves:
-        meter.check("document_bytes", footer.schema.column(index).length * _BATCH_ROWS, where)
-        for part in (footer.row_group(group).column(index) for group in range(footer.num_row_groups)):
-            meter.check("rows", part.num_values, where)
-            meter.check("column_bytes", part.total_uncompressed_size, where)
-            if {"DELTA_BYTE_ARRAY", "DELTA_LENGTH_BYTE_ARRAY"} & set(part.encodings):
-                delta.add(index)
-                smallest = _DELTA_BATCH_ROWS
+    groups = map(footer.row_group, range(footer.num_row_groups))
+    layouts = [[layout_of(data, group.column(leaf), meter, where) for leaf in leaves] for group in groups]
+    delta = {leaf for group in layouts for leaf, layout in zip(leaves, group, strict=True) if layout.is_delta}
     reader = pyarrow.parquet.ParquetFile(
         pa.BufferReader(data), metadata=footer, read_dictionary=list(set(leaves) - delta)
     )
     # One row group at a time, since Arrow cannot join the dictionaries of nested columns.
-    for group in range(footer.num_row_groups):
-        for batch in reader.reader.iter_batches(smallest, [group], leaves, use_threads=False):
+    for number, group in enumerate(layouts):
+        held = row = 0
+        for leaf, layout in zip(leaves, group, strict=True):
+            column, longest = footer.schema.column(leaf), layout.longest_text * (leaf in delta)
+            # One row may hold all the values of a list.
+            width, at_once = _VALUE_BYTES + max(column.length, 0), layout.values if column.max_repetition_level else 1
+            meter.check("column_bytes", at_once * longest, f"{where} ({quote(column.path)}, {_AT_WORST})")
+            held += layout.page_bytes + at_once * (width + longest)
+            row += width + longest
+        meter.check("column_bytes", held, where)
+        rows = min(max(_BATCH_BYTES // row, 1), _BATCH_ROWS)
+        for batch in reader.reader.iter_batches(rows, [number], leaves, use_threads=False):
+            meter.charge("steps", 200 + 50 * len(leaves), where)
             yield pa.Table.from_batches([batch])
 
 
@@ -115,6 +125,15 @@ def _as_map(entries: list[Any]) -> dict[str, Any]:
     if len(members := dict(entries)) < len(entries):
         raise ValueError("a map repeats a key")
     return members
+
+
+def _objects(array: pa.Array) -> int:
+    """About how many Python values `_documents` makes of the array. A map takes the room of three."""
+    if isinstance(array, pa.ExtensionArray):
+        return _objects(array.storage)
+    if isinstance(array, pa.StructArray):
+        return 3 * len(array) + sum(map(_objects, array.flatten()))
+    return len(array) + (_objects(array.values) if pa.types.is_nested(array.type) else 0)
 
 
 def _expanded(array: pa.Array) -> int:

@@ -14,6 +14,10 @@ _DEEPEST = 200
 
 def read_xml(file: Input, _: Wanted) -> Iterator[Task]:
     data = joined(file.blocks, file.meter, "document_bytes", file.name)
+    # An element is a map, in an array under its tag, and each takes calls into Python.
+    marks = data.count(b"<") + data.count(b"=")
+    file.meter.hold(3 * marks, file.name)
+    file.meter.charge("steps", 2 * marks, file.name)
     yield lambda _: Records([_parse(data, file.name)])
 
 
