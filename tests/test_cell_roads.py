@@ -1,5 +1,6 @@
 """`CellReader.many` gives what `CellReader.one` gives, for every type and setting, whichever road it takes."""
 
+import itertools
 import math
 import os
 import random
@@ -11,7 +12,7 @@ import pytest
 from random_methods import VALUES, constant
 from vac_verifier.bundle.method import Dialect, SourceColumn
 from vac_verifier.column import Column
-from vac_verifier.rows.cells import ARROW_FROM_ROWS, CellReader, Invalid
+from vac_verifier.rows.cells import ARROW_FROM_ROWS, CellReader, Invalid, read_numeral
 
 TIMES = int(os.environ.get("VAC_SEEDS", "1"))
 NUMERALS = [
@@ -141,3 +142,14 @@ def test_random_settings_and_values(type_):
 def test_each_text_that_arrow_might_parse(type_, texts):
     reader = CellReader("c", SourceColumn(type=type_, at=[]), Dialect(file="f"), textual=True)
     assert {road for text in texts for road in compare_roads(reader, type_, [text])} >= {"fast", "invalid"}
+
+
+def test_arrow_reads_no_other_numerals_of_these_characters():
+    reader = CellReader("x", SourceColumn(type="number", at=[]), Dialect(file="s.csv"), textual=True)
+    for text in ("".join(each) for size in range(1, 7) for each in itertools.product("1+-.e", repeat=size)):
+        try:
+            found = reader._machine_values(pa.array([text], pa.string()))  # noqa: SLF001
+        except pa.ArrowInvalid:
+            assert read_numeral(text, ".", None) is None
+        else:
+            assert found[0].as_py() == read_numeral(text, ".", None) if found else read_numeral(text, ".", None)

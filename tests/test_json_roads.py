@@ -140,3 +140,13 @@ def test_a_large_ordinary_chunk_takes_the_arrow_road():
     records = json_rows._records(chunk, range(500), "runs.jsonl", WANTED, Findings(10))  # noqa: SLF001
     assert isinstance(records.documents, pa.Table)
     assert records.documents["n"].to_pylist() == list(range(500))
+
+
+@pytest.mark.parametrize("odd", [b'"none":null,"error":{"code":429}', b'"none":"text"'])
+def test_one_line_with_a_field_of_its_own_does_not_slow_its_chunk(odd, monkeypatch):
+    monkeypatch.undo()
+    lines = [LINE % n for n in range(300)]
+    lines[250] = lines[250].replace(b'"none":null,"last"', odd + b',"last"')
+    assert compare_roads(b"\n".join(lines)) == "arrow"
+    lines[299] = lines[250].replace(odd, odd + b"," + odd)
+    assert compare_roads(b"\n".join(lines)) == "refused"

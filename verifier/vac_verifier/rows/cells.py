@@ -180,7 +180,12 @@ class CellReader:
         kind, numeric = array.type, self._type in ("int", "number")
         if pa.types.is_string(kind) and self._map is None and not self._nulls:
             ordinary = self._textual and (self._dialect.decimal, self._dialect.thousands) == (".", None)
-            if self._type == "number" and ordinary and _all_match(array, f"^{_NUMERAL}$"):
+            # Of these characters, Arrow reads just what `_NUMERAL` matches.
+            if (
+                self._type == "number"
+                and ordinary
+                and not bytes(array.buffers()[2]).translate(None, b"0123456789+-.eE")
+            ):
                 fits = pc.max(pc.binary_length(array)).as_py() <= _LONGEST_NUMERAL
                 return self._machine_values(array.cast(pa.float64())) if fits else None
             if self._type == "time" and _all_match(array, _PLAIN_TIME):

@@ -1,7 +1,10 @@
 """JSON and JSON Lines. jiter decides what is valid; Arrow is only a faster road to the same answer."""
 
-from collections.abc import Iterator
+import io
+import re
+from collections.abc import Iterable, Iterator
 from functools import partial
+from itertools import islice
 from typing import Any
 
 import pyarrow as pa
@@ -16,11 +19,12 @@ from vac_verifier.values import SAFE_INTEGER
 
 ARROW_FROM_BYTES = 64 * 1024
 _LONG_LINE = 500
-_SAMPLED_LINES = 8
+_FIRST_LINES, _MOST_SHAPES, _SEARCHED_PER_LINE = 8, 64, 500
 # Arrow gives every object a slot for every field, so a wide schema multiplies memory.
 _MOST_FIELDS = 100
-# Only jiter refuses an integer part of over 4,300 characters. One that long fills a stretch of half the length.
-_STRETCH = 2150
+# Only jiter refuses an integer part of over 4,300 characters. In one that long, 17 bytes a stride apart are digits.
+_STRIDE, _DIGITS = 251, re.compile(rb"[0-9]{17}")
+_ALL_BUT_SHAPE = bytes(range(256)).translate(None, b'":\n')
 
 
 def read_json(file: Input, _: Wanted) -> Iterator[Task]:
@@ -54,10 +58,10 @@ def _records(chunk: bytes, lines: range, name: str, wanted: Wanted, findings: Fi
     if wanted.flat and len(chunk) >= ARROW_FROM_BYTES and (table := _by_arrow(chunk, len(lines), wanted)) is not None:
         return Records(table, lines)
     documents, numbers = [], []
-    for number, line in zip(lines, chunk.split(b"\n"), strict=False):
-        if line.strip(b" \t\r"):
+    for number, line in zip(lines, io.BytesIO(chunk), strict=True):
+        if text := line.rstrip(b" \t\r\n"):
             try:
-                documents.append(_parse(line, name, number))
+                documents.append(_parse(text, name, number))
                 numbers.append(number)
             except Refused as refused:
                 findings.record(refused)
@@ -70,23 +74,38 @@ def _by_arrow(chunk: bytes, lines: int, wanted: Wanted) -> pa.Table | None:
     joint = b"}\r\n{" if chunk.endswith(b"\r\n") else b"}\n{"
     if not chunk.startswith(b"{") or _count_joints(chunk, joint, lines) != lines - 1:
         return None
-    if any(chunk[start : start + _STRETCH].isdigit() for start in range(0, len(chunk), _STRETCH)):
+    if _DIGITS.search(chunk[::_STRIDE]):
         return None
     try:
-        samples = [strict_json.parse(line, allow_nan=False) for line in _first_lines(chunk)]
-        schema = pa.schema(list(_type_of(samples, iter(range(_MOST_FIELDS)))))
-        # Arrow finds a repeated key only among the fields of its schema, so the schema is closed.
-        table = pyarrow.json.read_json(
-            pa.BufferReader(chunk),
-            pyarrow.json.ReadOptions(use_threads=False, block_size=len(chunk) + 1),
-            pyarrow.json.ParseOptions(explicit_schema=schema, unexpected_field_behavior="error"),
-        )
+        try:
+            table = _read_like(islice(io.BytesIO(chunk), _FIRST_LINES), chunk)
+        except pa.ArrowInvalid as error:
+            if not re.search("unexpected field|changed from null", str(error)):
+                raise
+            table = _read_like(_one_of_each_shape(chunk, lines), chunk)
     except (ValueError, pa.ArrowException):
         return None
     if table.num_rows != lines:
         return None
-    table = table.select([name for name in wanted.names if name in schema.names])
+    table = table.select([name for name in wanted.names if name in table.column_names])
     return None if any(map(_may_be_rounded, table.columns)) else table
+
+
+def _read_like(samples: Iterable[bytes], chunk: bytes) -> pa.Table:
+    """Arrow finds a repeated key only among the fields of its schema, so the schema is closed."""
+    documents = [strict_json.parse(line, allow_nan=False) for line in samples]
+    schema = pa.schema(list(_type_of(documents, iter(range(_MOST_FIELDS)))))
+    return pyarrow.json.read_json(
+        pa.BufferReader(chunk),
+        pyarrow.json.ReadOptions(use_threads=False, block_size=len(chunk) + 1),
+        pyarrow.json.ParseOptions(explicit_schema=schema, unexpected_field_behavior="error"),
+    )
+
+
+def _one_of_each_shape(chunk: bytes, lines: int) -> Iterable[bytes]:
+    """A line with a rare field, such as an error's, has quotes and colons unlike the rest."""
+    shapes = io.BytesIO(chunk[: _SEARCHED_PER_LINE * lines].translate(None, _ALL_BUT_SHAPE))
+    return islice(dict(zip(shapes, io.BytesIO(chunk), strict=False)).values(), _MOST_SHAPES)
 
 
 def _count_joints(chunk: bytes, joint: bytes, lines: int) -> int:
@@ -97,14 +116,6 @@ def _count_joints(chunk: bytes, joint: bytes, lines: int) -> int:
     while start := chunk.find(b"\n", start) + 1:
         found += chunk.endswith(joint, 0, start + 1)
     return found
-
-
-def _first_lines(chunk: bytes) -> Iterator[bytes]:
-    start = 0
-    for _ in range(_SAMPLED_LINES):
-        if end := chunk.find(b"\n", start) + 1:
-            yield chunk[start:end]
-            start = end
 
 
 def _type_of(samples: list[Any], allowance: Iterator[int]) -> pa.DataType:

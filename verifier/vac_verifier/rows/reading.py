@@ -95,7 +95,7 @@ def whole_lines(blocks: Iterable[bytes], file: Input, *, quoted: bool = False) -
     size, quotes_held = 0, 0
     for block in blocks:
         cut = block.rfind(b"\n") + 1
-        quotes = quotes_held + block.count(b'"', 0, cut) if quoted else 0
+        quotes = quotes_held + (block.count(b'"', 0, cut) if quoted and b'"' in block else 0)
         while quotes % 2 and cut:
             earlier = block.rfind(b"\n", 0, max(block.rfind(b'"', 0, cut), 0)) + 1
             quotes, cut = quotes - block.count(b'"', earlier, cut), earlier
