@@ -1,6 +1,6 @@
 """A column of exact values held in Arrow, and the ways to tell its rows apart and to order them."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any, NamedTuple
@@ -8,13 +8,17 @@ from typing import Any, NamedTuple
 import pyarrow as pa
 import pyarrow.compute as pc
 
+# `Table.group_by` and `pyarrow.acero` give the same classes, but load `pyarrow.dataset`, and with it pandas.
+from pyarrow._acero import AggregateNodeOptions, Declaration, TableSourceNodeOptions
+
+from vac_verifier.arrays import BOOL, FLOAT, INT32, INT64, TEXT, ZERO, array, scalar
 from vac_verifier.report import Scalar
 from vac_verifier.values import SAFE_INTEGER, Type, Value, exact, write
 
 Array = Any
 """A pyarrow array."""
 
-_PLAIN = {"bool": pa.bool_(), "int": pa.int64(), "time": pa.int64(), "number": pa.float64(), "null": pa.bool_()}
+_PLAIN = {"bool": BOOL, "int": INT64, "time": INT64, "number": FLOAT, "null": BOOL}
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,7 +43,7 @@ class Column:
         bound = SAFE_INTEGER if type_ == "number" else 2**63
         if Fraction in kinds or (int in kinds and any(type(v) is int and abs(v) >= bound for v in values)):
             return cls.pooled(type_, [exact(value) if isinstance(value, float) else value for value in values])
-        return cls(type_, pa.array(values, _PLAIN[type_]))
+        return cls(type_, array(values, _PLAIN[type_]))
 
     @classmethod
     def pooled(cls, type_: Type, values: Sequence[Value]) -> "Column":
@@ -47,14 +51,14 @@ class Column:
         keys = values if type_ != "number" else [v.as_integer_ratio() if type(v) is Fraction else v for v in values]
         places: dict[Value, int] = {}
         codes = [None if key is None else places.setdefault(key, len(places)) for key in keys]
-        data = pa.array(codes, pa.int32())
+        data = array(codes, INT32)
         pool = (
             list(places)
             if keys is values
             else [v for c, v in dict(zip(codes, values, strict=True)).items() if c is not None]
         )
         is_text = type_ == "text" and all(isinstance(value, str) for value in pool)
-        return cls(type_, data, pa.array(pool, pa.large_string()) if is_text else pool)
+        return cls(type_, data, array(pool, TEXT) if is_text else pool)
 
     @classmethod
     def concat(cls, parts: Sequence["Column"]) -> "Column":
@@ -98,17 +102,23 @@ class Column:
     def values(self) -> list[Value]:
         if self.pool is None and self.type != "number":
             return list(self.data.to_pylist())
-        places, pool = self._used()
-        pool = pool if isinstance(pool, list) else pool.to_pylist()
-        return [None if place is None else pool[place] for place in places.to_pylist()]
+        return self._each(lambda value: value)
 
     def written(self) -> list[Scalar]:
-        return [write(value, self.type) for value in self.values()]
+        return self._each(lambda value: write(value, self.type))
+
+    def _each(self, convert: Callable[[Value], Value]) -> list[Value]:
+        places, pool = self._used()
+        pool = list(map(convert, pool)) if isinstance(pool, list) else pool.to_pylist()
+        return [None if place is None else pool[place] for place in places.to_pylist()]
 
     def codes(self) -> tuple[Array, int]:
         """Integers below the given bound that are equal just where the values are, null included."""
         if self.pool is not None:
-            return self.data.fill_null(len(self.pool)), len(self.pool) + 1
+            nulls = self.data.null_count
+            return self.data.fill_null(scalar(len(self.pool), INT32)) if nulls else self.data, len(self.pool) + bool(
+                nulls
+            )
         encoded = self.data.dictionary_encode(null_encoding="encode")
         return encoded.indices, len(encoded.dictionary)
 
@@ -121,14 +131,15 @@ class Column:
             return pc.rank(pool).take(places)
         # Comparing two fractions is slow, and their leading bits nearly always decide.
         keys = [((value.numerator << 64) // value.denominator, value) for value in pool]
-        order = pa.array(sorted(range(len(pool)), key=keys.__getitem__), pa.int64())
+        order = array(sorted(range(len(pool)), key=keys.__getitem__))
         return pc.inverse_permutation(order).take(places)
 
 
 def weight(value: Value) -> int:
     """About how many bytes a value takes outside Arrow."""
-    if isinstance(value, int | Fraction):
-        return 32 + (value.numerator.bit_length() + value.denominator.bit_length()) // 8
+    if isinstance(value, (int, Fraction)):
+        numerator, denominator = value.as_integer_ratio()
+        return 32 + (numerator.bit_length() + denominator.bit_length()) // 8
     return 32 + (len(value) if isinstance(value, str) else 0)
 
 
@@ -141,20 +152,29 @@ class Distinct(NamedTuple):
 
 def distinct(columns: Sequence[Column], size: int) -> Distinct:
     if not columns or not size:
-        return Distinct(pa.repeat(pa.scalar(0, pa.int32()), size), pa.array([0][:size], pa.int32()))
+        return Distinct(pa.repeat(scalar(0, INT32), size), array([0][:size], INT32))
+    ids, examples = sparse_distinct(columns)
+    if examples.null_count:
+        present = true_rows(examples.is_valid())
+        return Distinct(
+            pc.inverse_permutation(present, max_index=len(examples) - 1, output_type=INT32).take(ids),
+            examples.take(present),
+        )
+    return Distinct(ids, examples)
+
+
+def sparse_distinct(columns: Sequence[Column]) -> Distinct:
+    """Some ids may have no row, and then their example is null."""
     ids, bound = columns[0].codes()
     for column in columns[1:]:
         codes, count = column.codes()
         if bound * count >= 2**63:
             ids, bound = Column("int", ids).codes()
-        ids, bound = pc.add_checked(pc.multiply_checked(ids.cast(pa.int64()), count), codes), bound * count
-    if bound > 4 * size:
+        bound *= count
+        ids = pc.add_checked(pc.multiply_checked(ids, scalar(count, INT32 if bound < 2**31 else INT64)), codes)
+    if bound > 4 * len(ids):
         ids, bound = Column("int", ids).codes()
-    examples = pc.inverse_permutation(ids, max_index=bound - 1, output_type=pa.int32())
-    if examples.null_count:
-        dense = pc.subtract(pc.cumulative_sum(examples.is_valid().cast(pa.int32())), pa.scalar(1, pa.int32()))
-        return Distinct(dense.take(ids), examples.drop_null())
-    return Distinct(ids.cast(pa.int32()), examples)
+    return Distinct(ids.cast(INT32), pc.inverse_permutation(ids, max_index=bound - 1, output_type=INT32))
 
 
 def sorted_rows(columns: Sequence[Column], size: int) -> Array:
@@ -162,28 +182,50 @@ def sorted_rows(columns: Sequence[Column], size: int) -> Array:
     if not columns:
         return pa.arange(0, size)
     keys = {str(index): column.sortable() for index, column in enumerate(columns)}
-    return pc.sort_indices(pa.table(keys), [(name, "ascending", "at_start") for name in keys]).cast(pa.int64())
+    return pc.sort_indices(pa.table(keys), [(name, "ascending", "at_start") for name in keys]).view(INT64)
 
 
 def grouped(columns: Sequence[Column], size: int) -> Distinct:
     """Like `distinct`, with the ids in key order."""
     ids, examples = distinct(columns, size)
     order = sorted_rows([column.take(examples) for column in columns], len(examples))
-    return Distinct(pc.inverse_permutation(order, output_type=pa.int32()).take(ids), examples.take(order))
+    return Distinct(pc.inverse_permutation(order, output_type=INT32).take(ids), examples.take(order))
+
+
+def by_id(columns: dict[str, Array], kernel: str) -> pa.Table:
+    """One of Arrow's grouped kernels, on each column but `id`, for the ids that occur."""
+    wanted = [(name, f"hash_{kernel}", None, name) for name in columns if name != "id"]
+    source = Declaration("table_source", TableSourceNodeOptions(pa.table(columns)))
+    return Declaration("aggregate", AggregateNodeOptions(wanted, ["id"]), [source]).to_table(use_threads=False)
 
 
 def per_id(ids: Array, count: int, data: Array, kernel: str) -> Array:
-    """One of Arrow's grouped kernels, for each id below `count`. Null for an id with no rows."""
-    table = pa.table({"id": ids, "x": data}).group_by("id", use_threads=False).aggregate([("x", kernel)])
-    present = table["id"].combine_chunks()
-    places = pc.inverse_permutation(present, max_index=count - 1) if count else present
-    return table[f"x_{kernel}"].combine_chunks().take(places)
+    """The same, for each id below `count`. Null for an id with no rows."""
+    table = by_id({"id": ids, "x": data}, kernel)
+    return (
+        spread(table["x"].combine_chunks(), table["id"].combine_chunks(), count)
+        if len(ids)
+        else pa.nulls(count, table["x"].type)
+    )
+
+
+def spread(data: Array, ids: Array, count: int) -> Array:
+    """For each id below `count`, a value that has it, or null."""
+    return data.take(pc.inverse_permutation(ids, max_index=count - 1))
 
 
 def tally(ids: Array, count: int) -> Array:
     """How many rows have each id."""
-    return per_id(ids, count, ids, "count").fill_null(0)
+    present, times = ids.value_counts().flatten()
+    return spread(times, present, count).fill_null(ZERO)
+
+
+def extreme_rows(column: Column, ids: Array, count: int, kernel: str) -> Array:
+    """The rows that have the `min` or the `max` of their group. A null does only if all in its group are null."""
+    keys = column.sortable()
+    extremes = per_id(ids, count, keys, kernel).take(ids)
+    return true_rows(pc.coalesce(pc.equal(keys, extremes), extremes.is_null()))
 
 
 def true_rows(mask: Array) -> Array:
-    return pc.indices_nonzero(mask).cast(pa.int64())
+    return pc.indices_nonzero(mask).view(INT64)

@@ -7,6 +7,7 @@ from functools import cached_property, reduce
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from vac_verifier.arrays import TRUE
 from vac_verifier.column import Array, Column, Distinct, distinct, sorted_rows, true_rows
 from vac_verifier.report import Row
 from vac_verifier.values import describe
@@ -38,7 +39,7 @@ class Frame:
     @cached_property
     def counted(self) -> Array:
         """True of each row that no rule marks."""
-        return pc.invert(reduce(pc.or_, self.marks.values())) if self.marks else pa.repeat(True, self.size)
+        return pc.invert(reduce(pc.or_, self.marks.values())) if self.marks else pa.repeat(TRUE, self.size)
 
     def unmarked(self, names: Iterable[str]) -> "Frame":
         """The rows that no rule marks, with their key and these columns."""
@@ -56,11 +57,16 @@ class Frame:
         return rows.take(sorted_rows(self.pick(self.key, rows), len(rows)))
 
     def written(self, names: Sequence[str], rows: Array) -> list[Row]:
-        columns = [column.written() for column in self.pick(names, rows)]
-        return [{name: column[i] for name, column in zip(names, columns, strict=True)} for i in range(len(rows))]
+        written: list[Row] = [{} for _ in range(len(rows))]
+        for name, column in zip(names, self.pick(names, rows), strict=True):
+            for row, value in zip(written, column.written(), strict=True):
+                row[name] = value
+        return written
 
     def named(self, rows: Array) -> list[str]:
         """Rows as a message names them: where each is, and its key."""
+        if not len(rows):
+            return []
         keys = self.written([name for name in self.key if name not in (FILE, POSITION)], rows)
         places = map(self.place, rows.to_pylist())
         return [f"{place} ({describe(key)})" if key else str(place) for place, key in zip(places, keys, strict=True)]

@@ -1,5 +1,6 @@
 """What a verification gives back."""
 
+from operator import not_
 from typing import Annotated, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
@@ -9,7 +10,7 @@ Scalar = bool | int | str | None
 """A value as results write it. A number that is no small integer is a decimal string."""
 Row = dict[str, Scalar]
 
-_UNLESS_EMPTY = Field(exclude_if=lambda value: not value)
+_UNLESS_EMPTY = Field(exclude_if=not_)
 
 
 class Model(BaseModel):
@@ -68,7 +69,8 @@ class GroupLedger(Counts):
     """The rows behind one row of a published table."""
 
     key: Row
-    rules: Annotated[dict[str, int], _UNLESS_EMPTY] = {}
+    # pydantic would deep-copy a plain default for each group.
+    rules: Annotated[dict[str, int], _UNLESS_EMPTY] = Field(default_factory=dict, json_schema_extra={"default": {}})
     latest: Annotated[Latest | None, _UNLESS_EMPTY] = None
 
 

@@ -3,6 +3,7 @@
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from vac_verifier.arrays import FALSE
 from vac_verifier.budget import Meter
 from vac_verifier.column import Array, Column, true_rows
 from vac_verifier.derive.plan import Plan
@@ -58,10 +59,11 @@ def _compare(name: str, old: Frame, new: Frame, plan: Plan, findings: Findings) 
     for row in old.named(findings.listed(true_rows(partners.is_null()))):
         findings.add("row-dropped", f"sources.{name}", f"The earlier bundle has {row}, and this one does not.")
     columns = [column for column in old.columns if column not in (*old.key, *_mere_positions(name, plan))]
-    changed = pa.repeat(False, old.size)
+    changed = pa.repeat(FALSE, old.size)
     for column in columns:
-        codes, _ = Column.concat([old.columns[column], new.columns[column].take(partners)]).codes()
-        changed = pc.or_(changed, pc.not_equal(codes[: old.size], codes[old.size :]))
+        both = Column.concat([old.columns[column], new.columns[column].take(partners)]).data
+        was, now = both[: old.size], both[old.size :]
+        changed = pc.or_(changed, pc.coalesce(pc.not_equal(was, now), pc.xor(was.is_null(), now.is_null())))
     changed = pc.and_(changed, partners.is_valid())
     rows = findings.listed(true_rows(changed))
     before, after = old.written(columns, rows), new.written(columns, partners.take(rows))
@@ -69,7 +71,7 @@ def _compare(name: str, old: Frame, new: Frame, plan: Plan, findings: Findings) 
         differing = [column for column in columns if was[column] != now[column]]
         was_text, now_text = (describe({column: side[column] for column in differing}) for side in (was, now))
         findings.add("row-changed", f"sources.{name}", f"{row} had {was_text}, and now has {now_text}.")
-    added = pc.invert(pc.is_in(new_ids, old_ids))
+    added = pc.inverse_permutation(old_ids, max_index=count - 1).is_null().take(new_ids)
     backdated = _backdated(old, new, added, _clock(name, plan))
     kept = old.size - partners.null_count - changed.true_count
     return SourceHistory(kept=kept, added=added.true_count - backdated, backdated=backdated)

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from canonicaljson import encode_canonical_json as canonical
+from pydantic_core import to_json
 
 from vac_verifier.derive.plan import Plan
 from vac_verifier.refusals import Findings
@@ -66,7 +67,10 @@ def _differences(said: Any, derived: Any, path: _Path) -> Iterator[tuple[_Path, 
 
 def _same(said: Any, derived: Any) -> bool:
     """In Python `true` equals 1, and in JSON it does not."""
-    return _NOTHING not in (said, derived) and canonical(said) == canonical(derived)
+    if said != derived:
+        return False
+    has_booleans = any(b"true" in text or b"false" in text for text in map(to_json, (said, derived)))
+    return not has_booleans or canonical(said) == canonical(derived)
 
 
 def _brief(value: Any) -> str:

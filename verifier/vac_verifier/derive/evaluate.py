@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from vac_verifier.arrays import FALSE, FLOAT, scalar
 from vac_verifier.budget import Meter
 from vac_verifier.column import Array, Column, distinct, weight
 from vac_verifier.derive.arithmetic import Arithmetic
@@ -51,7 +52,7 @@ class Outcome(NamedTuple):
     faults: Column | None = None
 
     def faulted(self) -> Array:
-        return pa.repeat(False, len(self.column)) if self.faults is None else self.faults.data.is_valid()
+        return pa.repeat(FALSE, len(self.column)) if self.faults is None else self.faults.data.is_valid()
 
 
 def evaluate(node: Node, size: int, supply: Callable[[Node], Column], meter: Meter, where: str) -> Outcome:
@@ -59,8 +60,11 @@ def evaluate(node: Node, size: int, supply: Callable[[Node], Column], meter: Met
     compiler = _Compiler(supply, Arithmetic(meter, where), lambda test: evaluate(test, size, supply, meter, where))
     function, inputs = compiler.compile(node), list(compiler.inputs.values())
     meter.charge("steps", 100 + size * len(inputs) // 64, where)
-    if node in compiler.inputs and node.op not in AGGREGATES:
-        return Outcome(inputs[0])
+    if node in compiler.inputs:
+        pool = inputs[0].pool if node.op in AGGREGATES and isinstance(inputs[0].pool, list) else []
+        if Fault not in map(type, pool):
+            meter.charge("column_bytes", _weight(node, pool), where)
+            return Outcome(inputs[0])
     ids, examples = distinct(inputs, size)
     longest = max((_longest_text(column) for column in inputs), default=0) if compiler.scans_text else 0
     meter.charge("steps", len(examples) * (compiler.cost + compiler.scans_text * longest // 256), where)
@@ -75,12 +79,15 @@ def evaluate(node: Node, size: int, supply: Callable[[Node], Column], meter: Met
             except _Faulted as faulted:
                 faults[len(results)] = faulted.args[0]
                 results.append(None)
-        if node.type in ("int", "number"):
-            meter.charge("column_bytes", sum(map(weight, results[start:])), where)
+        meter.charge("column_bytes", _weight(node, results[start:]), where)
     column = Column.of(node.type, results).take(ids)
     if not faults:
         return Outcome(column)
     return Outcome(column, Column.pooled("null", list(map(faults.get, range(len(results))))).take(ids))
+
+
+def _weight(node: Node, results: list[Value]) -> int:
+    return sum(map(weight, results)) if node.type in ("int", "number") else 0
 
 
 def _longest_text(column: Column) -> int:
@@ -158,13 +165,13 @@ class _Compiler:
         if node.op != "constant" or abs(node.value) >= 2**63:
             return None
         if isinstance(node.value, Fraction):
-            return pa.scalar(float(node.value)) if exact(float(node.value)) == node.value else None
-        return pa.scalar(node.value, pa.int64())
+            return scalar(float(node.value), FLOAT) if exact(float(node.value)) == node.value else None
+        return scalar(node.value)
 
 
 def _as_floats(operand: Array) -> Array | None:
     try:
-        return operand.cast(pa.float64())
+        return operand.cast(FLOAT)
     except pa.ArrowInvalid:
         return None
 

@@ -6,6 +6,7 @@ from functools import cache
 
 import pyarrow.compute as pc
 
+from vac_verifier.arrays import FALSE, NULL, ONE, TRUE, ZERO
 from vac_verifier.budget import Meter
 from vac_verifier.column import Array, Column, Distinct, grouped, tally, true_rows
 from vac_verifier.derive.aggregates import Groups, ranks
@@ -62,15 +63,15 @@ class _Clauses:
         where = f"{self._where}.lookup"
         self._meter.charge("steps", (rows.size + other.size) * (1 + len(on)) // 8, where)
         ids, other_ids, count = shared_ids(rows, other, on)
-        other_ids = pc.if_else(other.counted, other_ids, None)
+        other_ids = pc.if_else(other.counted, other_ids, NULL)
         found = tally(other_ids.drop_null(), count).take(ids)
         keys = ", ".join(on) or "table"
-        for row in self._offenders(rows, pc.and_(rows.counted, pc.equal(found, 0))):
+        for row in self._offenders(rows, pc.and_(rows.counted, pc.equal(found, ZERO))):
             self._findings.add("lookup-none", where, f"No counted row has the {keys} of {row}.")
-        for row in self._offenders(rows, pc.and_(rows.counted, pc.greater(found, 1))):
+        for row in self._offenders(rows, pc.and_(rows.counted, pc.greater(found, ONE))):
             self._findings.add("lookup-several", where, f"Several rows have the {keys} of {row}.")
         partners = pc.inverse_permutation(other_ids, max_index=count - 1).take(
-            pc.if_else(pc.equal(found, 1), ids, None)
+            pc.if_else(pc.equal(found, ONE), ids, NULL)
         )
         columns = {
             name: column for name, column in rows.columns.items() if name in self._plan.input.fields or name in rows.key
@@ -78,13 +79,13 @@ class _Clauses:
         for name in self._plan.input.fields.keys() - columns.keys():
             self._meter.charge("column_bytes", 8 * rows.size, where)
             columns[name] = other.columns[name].take(partners)
-        return replace(rows, columns=columns), other.counted.true_count - len(pc.unique(partners.drop_null()))
+        return replace(rows, columns=columns), other.counted.true_count - len(pc.unique(partners).drop_null())
 
     def exclude(self, rows: Frame) -> Frame:
         if not self._plan.exclude:
             return rows
         verdicts = {r: self._condition(n, rows, f"{self._where}.exclude.{r}") for r, n in self._plan.exclude.items()}
-        rows = replace(rows, marks=rows.marks | {rule: verdict.fill_null(False) for rule, verdict in verdicts.items()})
+        rows = replace(rows, marks=rows.marks | {rule: verdict.fill_null(FALSE) for rule, verdict in verdicts.items()})
         for rule, verdict in verdicts.items():
             for row in self._offenders(rows, pc.and_(rows.counted, verdict.is_null())):
                 message = f"A null keeps `{formula(self._plan.exclude[rule])}` from being decided for {row}."
@@ -100,7 +101,7 @@ class _Clauses:
                 self._findings.add(
                     "null-in-requirement", where, f"A null keeps `{formula(node)}` from being decided for {row}."
                 )
-            for row in self._offenders(rows, pc.invert(verdict.fill_null(True))):
+            for row in self._offenders(rows, pc.invert(verdict.fill_null(TRUE))):
                 self._findings.add("requirement-false", where, f"`{formula(node)}` is false for {row}.")
 
     def aggregate(self, rows: Frame, groups: Distinct, by: list[str]) -> Frame:
@@ -108,9 +109,7 @@ class _Clauses:
 
         @cache
         def population(*, observed: bool) -> Groups:
-            return Groups(
-                rows, None if observed else rows.counted, groups.ids, count, self._plan.spec.order, self._meter
-            )
+            return Groups(rows, None if observed else rows.counted, groups.ids, count, self._plan, self._meter)
 
         keys = dict(zip(by, rows.pick(by, groups.examples), strict=True))
         frame = Frame(count, keys, by, lambda _: Place(f"table {self._plan.name}", None))

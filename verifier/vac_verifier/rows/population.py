@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 from itertools import islice
 
-import pyarrow as pa
 import pyarrow.compute as pc
 from canonicaljson import encode_canonical_json
 
+from vac_verifier.arrays import ONE, array, scalar
 from vac_verifier.budget import Meter
 from vac_verifier.bundle.method import Roster, Source
-from vac_verifier.column import Column, distinct, grouped, tally, true_rows
+from vac_verifier.column import Column, distinct, grouped, sorted_rows, sparse_distinct, tally, true_rows
 from vac_verifier.frame import Frame, shared_ids
 from vac_verifier.refusals import Findings
 from vac_verifier.report import Row, SourceLedger
@@ -33,7 +33,7 @@ def check_population(
     if source.roster and roster:
         members = _Members(frame, roster, source.roster, meter, where)
         members.check_no_strangers(findings)
-        absent, missing = members.absent, list(islice(members.missing(), LISTED))
+        absent, missing = members.absent, list(islice(members.missing(), min(members.absent, LISTED)))
         parents = members.not_among_missing(rows.childless)
     else:
         parents = rows.childless
@@ -63,16 +63,16 @@ def check_population(
 
 
 def _check_key(frame: Frame, findings: Findings) -> None:
-    ids, examples = distinct(frame.pick(frame.key), frame.size)
-    if len(examples) == frame.size:
+    ids, examples = sparse_distinct(frame.pick(frame.key))
+    if len(examples) - examples.null_count == frame.size:
         return
     times = tally(ids, len(examples))
-    repeated = findings.listed(true_rows(pc.greater(times, 1)))
-    rows = true_rows(pc.is_in(ids, pa.array(repeated, pa.int32())))
+    repeated = findings.listed(true_rows(pc.greater(times, ONE)))
+    rows = true_rows(pc.is_in(ids, repeated))
     rows_of: dict[int, list[int]] = {}
     for row, id_ in zip(rows.to_pylist(), ids.take(rows).to_pylist(), strict=True):
         rows_of.setdefault(id_, []).append(row)
-    keys = frame.written(frame.key, pa.array([same[0] for same in rows_of.values()]))
+    keys = frame.written(frame.key, array([same[0] for same in rows_of.values()]))
     for key, same in zip(keys, rows_of.values(), strict=True):
         message = f"The key {describe(key)} occurs {len(same)} times, first at {frame.place(same[0])}."
         findings.add("key-repeated", str(frame.place(same[1])), message)
@@ -85,7 +85,7 @@ class _Members:
         self._frame, self._roster, self._spec = frame, roster, spec
         self._ids, self._roster_ids, _ = shared_ids(frame, roster, spec.on)
         self._listed = pc.is_in(self._ids, self._roster_ids)
-        self._members = grouped(roster.pick(spec.on), roster.size).examples
+        self._members = distinct(roster.pick(spec.on), roster.size).examples
         self._groups = grouped(frame.pick(spec.per), frame.size)
         columns = [Column("int", ids.filter(self._listed)) for ids in (self._groups.ids, self._ids)]
         pairs = distinct(columns, len(columns[0])).examples
@@ -102,10 +102,11 @@ class _Members:
     def missing(self) -> Iterator[Row]:
         """In order of `per`, then of `on`."""
         present = tally(self._pair_groups, len(self._groups.examples))
-        member_ids = self._roster_ids.take(self._members)
-        for group in true_rows(pc.less(present, len(self._members))):
+        members = self._members.take(sorted_rows(self._roster.pick(self._spec.on, self._members), len(self._members)))
+        member_ids = self._roster_ids.take(members)
+        for group in true_rows(pc.less(present, scalar(len(self._members)))):
             ids = self._pair_ids.filter(pc.equal(self._pair_groups, group))
-            rows = self._members.filter(pc.invert(pc.is_in(member_ids, ids)))[:LISTED]
+            rows = members.filter(pc.invert(pc.is_in(member_ids, ids)))[:LISTED]
             (per,) = self._frame.written(self._spec.per, self._groups.examples.slice(group.as_py(), 1))
             yield from (per | member for member in self._roster.written(self._spec.on, rows))
 
