@@ -56,3 +56,5 @@ def test_real_documents_fit_the_schemas_and_the_manifest_is_rfc_8785(name, tmp_p
         validator = jsonschema.Draft202012Validator(json.loads(schemas()[f"{kind}.schema.json"]))
         validator.validate(document)
         assert not validator.is_valid(document | {"unknown": 1})
+        if kind == "recipe":
+            assert not validator.is_valid(document | {"values": {"no name": 1}})

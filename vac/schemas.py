@@ -3,6 +3,10 @@
 import json
 import sys
 from pathlib import Path
+from typing import Any
+
+from pydantic.json_schema import GenerateJsonSchema
+from pydantic_core.core_schema import DictSchema
 
 from vac.recipe.model import Recipe
 from vac_verifier.bundle import manifest
@@ -15,11 +19,22 @@ class Manifest(manifest.Manifest):
     results: Results  # type: ignore[assignment]
 
 
+class _Closed(GenerateJsonSchema):
+    """pydantic refuses a key that does not fit its pattern, but its schema lets one through."""
+
+    def dict_schema(self, schema: DictSchema) -> dict[str, Any]:
+        made = super().dict_schema(schema)
+        return made | {"additionalProperties": False} if "patternProperties" in made else made
+
+
 def schemas() -> dict[str, str]:
     """The text of each, by file name."""
     dialect = {"$schema": "https://json-schema.org/draft/2020-12/schema"}
     return {
-        f"{model.__name__.lower()}.schema.json": json.dumps(dialect | model.model_json_schema(), indent=2) + "\n"
+        f"{model.__name__.lower()}.schema.json": json.dumps(
+            dialect | model.model_json_schema(schema_generator=_Closed), indent=2
+        )
+        + "\n"
         for model in (Recipe, Manifest, Report)
     }
 

@@ -1,6 +1,7 @@
 """The `vac` command. Each module here but `common` is the command of its name, and loads little until it runs."""
 
 import gc
+import os
 import pkgutil
 import signal
 import sys
@@ -33,6 +34,8 @@ def main() -> None:
     # Arrow loads these wherever they are installed, which takes longer than a small bundle does.
     for unused in ("numpy", "pandas"):
         sys.modules.setdefault(unused, None)  # type: ignore[arg-type]
+    # pydantic would search every installed package for plugins, and let them see each bundle.
+    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "1")
     # Rows make millions of objects and no cycles, and the collector would search them again and again.
     gc.set_threshold(1_000_000)
     try:
@@ -48,3 +51,6 @@ def main() -> None:
         sys.exit(could_not_run("This machine ran out of memory."))
     except Exception as error:  # noqa: BLE001 - a fault of ours must not exit as a refusal does
         sys.exit(could_not_run(f"A fault in vac itself, which says nothing about the bundle: {error!r}"))
+    finally:
+        # Or Python would search every object for cycles again as it exits.
+        gc.freeze()

@@ -10,6 +10,8 @@ from typing import Any, NamedTuple
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from vac_verifier import arrays
+from vac_verifier.arrays import BOOL, FLOAT, INT32, ZERO, scalar
 from vac_verifier.bundle.method import Dialect, SourceColumn
 from vac_verifier.column import Array, Column
 from vac_verifier.values import SAFE_INTEGER, TIMES, Value, exact, instant, plain, quote, read_time, shorten, write
@@ -166,14 +168,13 @@ class CellReader:
         if array.null_count:
             self.one(None)
         if array.null_count == len(array):
-            return Column.of(type_, [self.one(None)]).take(pa.repeat(0, len(array)))
+            return Column.of(type_, [self.one(None)]).take(pa.repeat(ZERO, len(array)))
         data = self._machine_values(array) if self._type != "present" else None
         if data is None:
             return self._per_distinct_text(array) if of_text else None
         if not self._unbounded:
-            probes = pc.unique(data) if self._allowed is not None else pa.array(pc.min_max(data).values(), data.type)
-            for value in probes.drop_null().to_pylist():
-                self._check_bounds(value, "")
+            for value in pc.min_max(data).values() if self._allowed is None else pc.unique(data).drop_null():
+                self._check_bounds(value.as_py(), "")
         return Column(type_, data)
 
     def _machine_values(self, array: Array) -> Array | None:
@@ -197,8 +198,8 @@ class CellReader:
         if numeric and (pa.types.is_integer(kind) or pa.types.is_floating(kind)):
             floats = array.cast(pa.float64())
             # NaN fails this too. Arrow's safe cast refuses a float with a fraction.
-            if pc.all(pc.less(pc.abs(floats), float(SAFE_INTEGER))).as_py():
-                return array.cast(pa.int64()) if self._type == "int" else pc.add(floats, 0.0)
+            if pc.all(pc.less(pc.abs(floats), scalar(SAFE_INTEGER, FLOAT))).as_py():
+                return array.cast(pa.int64()) if self._type == "int" else pc.add(floats, scalar(0, FLOAT))
         return None
 
     def _per_distinct_text(self, array: Array) -> Column:
@@ -209,7 +210,7 @@ class CellReader:
             if not padded:
                 return Column("text", places, texts)
         values = [*map(self.one, texts.to_pylist()), null]
-        return Column.of(self._spec.value_type, values).take(places.fill_null(len(texts)))
+        return Column.of(self._spec.value_type, values).take(places.fill_null(scalar(len(texts), INT32)))
 
 
 def is_text(kind: pa.DataType) -> bool:
@@ -241,9 +242,10 @@ def _as_array(values: list[Any]) -> Array | None:
             column = Column.pooled("text", values)
             return pa.DictionaryArray.from_arrays(column.data, column.pool)
         if kinds == {bool}:
-            return pa.array(values, pa.bool_())
-        return pa.array(values, pa.float64()) if kinds <= {int, float} else None
-    except (pa.ArrowInvalid, OverflowError):
+            return arrays.array(values, BOOL)
+        # This rounds an integer beyond 2^53, and `_machine_values` then declines it.
+        return arrays.array(values, FLOAT) if kinds <= {int, float} else None
+    except OverflowError:
         return None
 
 

@@ -11,8 +11,19 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
+from vac_verifier.arrays import TRUE
 from vac_verifier.refusals import Findings, Refused, did_you_mean
-from vac_verifier.rows.reading import Input, Records, Task, Wanted, as_utf8, check_utf8, line_feeds, whole_lines
+from vac_verifier.rows.reading import (
+    Input,
+    Records,
+    Task,
+    Wanted,
+    as_utf8,
+    check_longest,
+    check_utf8,
+    line_feeds,
+    whole_lines,
+)
 from vac_verifier.values import quote
 
 _RECORD = re.compile(rb'(?!\Z)(?:[^"\r\n]++|"[^"]*+")*+(?:\r\n?|\n|\Z)')
@@ -30,10 +41,12 @@ def read_csv(file: Input, wanted: Wanted) -> Iterator[Task]:
     if not (first := next(chunks, b"")):
         return
     header = match[0] if (match := _RECORD.match(first)) else first
+    check_longest(header, _RECORD.findall, file)
     reader = _Reader(file, wanted, header, line)
     yield lambda _: Records([], passed_over={"title_rows": file.dialect.title_rows})
     line += _count_lines(header)
     for chunk in filter(None, chain([first[len(header) :]], chunks)):
+        check_longest(chunk, _RECORD.findall, file)
         lines = range(line, line + _count_lines(chunk))
         yield partial(reader.records, chunk, lines)
         line = lines.stop
@@ -142,9 +155,9 @@ class _Reader:
 
 
 def _may_have_blank_row(table: pa.Table) -> bool:
-    blank = pa.scalar(True)
+    blank = TRUE
     for column in table.columns:
-        blank = pc.and_(blank, pc.ascii_is_space(column).fill_null(True))
+        blank = pc.and_(blank, pc.ascii_is_space(column).fill_null(TRUE))
         if not pc.any(blank).as_py():
             return False
     return True

@@ -14,7 +14,17 @@ import pyarrow.json
 from vac_verifier import strict_json
 from vac_verifier.bundle.evidence import joined
 from vac_verifier.refusals import Findings, Refused
-from vac_verifier.rows.reading import Input, Records, Task, Wanted, as_utf8, check_utf8, line_feeds, whole_lines
+from vac_verifier.rows.reading import (
+    Input,
+    Records,
+    Task,
+    Wanted,
+    as_utf8,
+    check_longest,
+    check_utf8,
+    line_feeds,
+    whole_lines,
+)
 from vac_verifier.values import SAFE_INTEGER
 
 ARROW_FROM_BYTES = 64 * 1024
@@ -35,6 +45,7 @@ def read_json(file: Input, _: Wanted) -> Iterator[Task]:
 def read_jsonl(file: Input, wanted: Wanted) -> Iterator[Task]:
     first = 1
     for chunk in whole_lines(as_utf8(file), file):
+        check_longest(chunk, io.BytesIO, file)
         lines = range(first, first + line_feeds(chunk) + (not chunk.endswith(b"\n")))
         yield partial(_records, chunk, lines, file.name, wanted)
         first = lines.stop

@@ -89,6 +89,12 @@ def check_utf8(data: bytes, name: str, first_line: int, *, cr_ends_line: bool = 
         raise Refused("text-not-utf8", f"{name}:{line}", message) from error
 
 
+def check_longest(chunk: bytes, split: Callable[[bytes], Iterable[bytes]], file: Input) -> None:
+    """`whole_lines` stops an endless line. This judges those that end, wherever the blocks were cut."""
+    if len(chunk) > file.meter.budget.document_bytes:
+        file.meter.check("document_bytes", max(len(line.rstrip(b"\r\n")) for line in split(chunk)), file.name)
+
+
 def whole_lines(blocks: Iterable[bytes], file: Input, *, quoted: bool = False) -> Iterator[bytes]:
     """The same bytes, cut at line ends only, and if `quoted` not within double quotes."""
     held: list[bytes | memoryview] = []
@@ -105,6 +111,6 @@ def whole_lines(blocks: Iterable[bytes], file: Input, *, quoted: bool = False) -
         held.append(block[cut:])
         size += len(block) - cut
         quotes_held += block.count(b'"', cut) if quoted else 0
-        file.meter.check("document_bytes", size, file.name)
+        file.meter.check("document_bytes", size - block.endswith(b"\r"), file.name)
     if size:
         yield b"".join(held)

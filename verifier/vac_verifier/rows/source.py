@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import pyarrow as pa
 
+from vac_verifier.arrays import ZERO
 from vac_verifier.budget import Meter
 from vac_verifier.bundle.evidence import Evidence
 from vac_verifier.bundle.method import Source
@@ -147,7 +148,7 @@ class _Collector:
         cells = batch.cells | batch.brackets
         large = batch.size > _LOOSE_VALUES // 64
         for name, text in (file.labels | ({} if self._source.key else {FILE: file.name})).items():
-            cells[name] = Column.of("text", [text]).take(pa.repeat(0, batch.size)) if large else [text] * batch.size
+            cells[name] = Column.of("text", [text]).take(pa.repeat(ZERO, batch.size)) if large else [text] * batch.size
         if not self._source.key:
             ends = position, position + batch.size
             cells[POSITION] = Column("int", pa.arange(*ends)) if large else list(range(*ends))
