@@ -18,7 +18,7 @@ from vac_verifier.checks.results import check_column_types, check_results
 from vac_verifier.checks.signature import Signer, check_signatures, name_signer
 from vac_verifier.checks.surfaces import plan_surfaces
 from vac_verifier.checks.templates import Values
-from vac_verifier.derive.derivation import derive
+from vac_verifier.derive.derivation import Rehearsal, derive
 from vac_verifier.derive.lineage import Lineage
 from vac_verifier.derive.plan import Plan, make_plan
 from vac_verifier.examined import Examined
@@ -37,8 +37,10 @@ class Demands:
     since: Examined | None = None
 
 
-def examine(path: Path, demands: Demands, budget: Budget, progress: Progress | None = None) -> Examined:
-    """Raises OSError if the path cannot be read, which says nothing about a bundle."""
+def examine(
+    path: Path, demands: Demands, budget: Budget, progress: Progress | None = None, rehearsal: Rehearsal | None = None
+) -> Examined:
+    """Raises OSError if the path cannot be read, which says nothing about a bundle. Only a bundler has a rehearsal."""
     meter, findings = Meter(budget, progress), Findings(budget.refusals)
     report: dict[str, Any] = {}
     manifest, plan, frames = None, None, dict[str, Frame]()
@@ -58,7 +60,7 @@ def examine(path: Path, demands: Demands, budget: Budget, progress: Progress | N
             evidence = Evidence(container, manifest.artifacts)
             evidence.check_closure(findings)
 
-            plan, frames = _derive_and_compare(manifest, evidence, report, findings)
+            plan, frames = _derive_and_compare(manifest, evidence, report, findings, rehearsal)
 
             # 9. Every assumption is bound to a probe whose record holds, or says why it is not.
             with findings.attempt():
@@ -90,7 +92,7 @@ def examine(path: Path, demands: Demands, budget: Budget, progress: Progress | N
 
 
 def _derive_and_compare(
-    manifest: Manifest, evidence: Evidence, report: dict[str, Any], findings: Findings
+    manifest: Manifest, evidence: Evidence, report: dict[str, Any], findings: Findings, rehearsal: Rehearsal | None
 ) -> tuple[Plan | None, dict[str, Frame]]:
     # 4. Check the method, and bind the claim and the surfaces to it, before any row is read.
     meter, of_method = evidence.meter, findings.fresh()
@@ -107,7 +109,7 @@ def _derive_and_compare(
 
     # 5. Read the sources, hashing the bytes that are parsed, and check their populations.
     # 6. Derive the tables and the ledger.
-    derivation = derive(plan, evidence, findings)
+    derivation = (rehearsal and rehearsal.replay(plan, evidence, findings)) or derive(plan, evidence, findings)
     report.update(derivation.results)
 
     # 7. The manifest's results are the derived ones.

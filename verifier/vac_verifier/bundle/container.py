@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
-from typing import IO, Literal
+from typing import IO, Literal, NamedTuple
 
 from vac_verifier.budget import Meter
 from vac_verifier.bundle.paths import MANIFEST, check_distinct, check_path, litter_hint
@@ -20,12 +20,14 @@ Kind = Literal["file", "folder", "other"]
 _SAFELY = getattr(os, "O_NOFOLLOW", 0) | getattr(os, "O_NONBLOCK", 0)
 
 
-@dataclass(frozen=True)
-class Entry:
+class Entry(NamedTuple):
     path: str
     kind: Kind
     size: int
     blocks: Callable[[], Iterator[bytes]]
+
+    def without(self, prefix: str) -> "Entry":
+        return Entry(self.path.removeprefix(prefix), self.kind, self.size, self.blocks)
 
 
 @dataclass
@@ -33,6 +35,7 @@ class Container:
     meter: Meter
     files: dict[str, Entry] = field(default_factory=dict)
     refused: dict[str, Refused] = field(default_factory=dict)
+    is_directory: bool = False
 
     def find(self, path: str) -> Entry:
         if path in self.refused:
@@ -42,8 +45,13 @@ class Container:
         return self.files[path]
 
     def blocks(self, path: str) -> Iterator[bytes]:
-        entry, done = self.find(path), 0
+        """Charged at once, so that any thread may do the reading."""
+        entry = self.find(path)
         self.meter.charge("bytes_read", entry.size, path)
+        return self._read(entry, path)
+
+    def _read(self, entry: Entry, path: str) -> Iterator[bytes]:
+        done = 0
         for block in entry.blocks():
             done += len(block)
             if done > entry.size:
@@ -73,7 +81,7 @@ def open_container(path: Path, meter: Meter, findings: Findings, *, legacy: bool
     `legacy` is for the 0.x formats. It admits a plain .tar, and goes on after refusing an entry beside the root.
     """
     if path.is_dir():
-        yield _admit(_counted(_directory(path), meter), meter, findings)
+        yield replace(_admit(_counted(_directory(path), meter), meter, findings), is_directory=True)
         return
     with path.open("rb") as file:
         magic = file.read(2)
@@ -114,7 +122,7 @@ def _admit(entries: list[Entry], meter: Meter, findings: Findings) -> Container:
 
 def _unwrapped(entries: list[Entry], strays: Findings | None) -> list[Entry]:
     """Archivers put `./`, or the name of the bundle's folder, in front of every path."""
-    entries = [replace(e, path=e.path.removeprefix("./")) for e in entries if (e.path, e.kind) != (".", "folder")]
+    entries = [e.without("./") for e in entries if (e.path, e.kind) != (".", "folder")]
     roots = [root for e in entries if (root := e.path.removesuffix("/" + MANIFEST)) != e.path and "/" not in root]
     if not roots or any(entry.path == MANIFEST for entry in entries):
         return entries
@@ -128,7 +136,7 @@ def _unwrapped(entries: list[Entry], strays: Findings | None) -> list[Entry]:
             if strays is None:
                 raise refused
             strays.record(refused)
-    return [replace(e, path=e.path.removeprefix(root + "/")) for e in entries if e.path.startswith(root + "/")]
+    return [e.without(root + "/") for e in entries if e.path.startswith(root + "/")]
 
 
 def _kind(mode: int) -> Kind:
@@ -136,9 +144,10 @@ def _kind(mode: int) -> Kind:
 
 
 def _directory(root: Path) -> Iterator[Entry]:
-    def blocks(path: str) -> Iterator[bytes]:
+    def blocks(path: str, size: int) -> Iterator[bytes]:
         with open(path, "rb", opener=lambda name, flags: os.open(name, flags | _SAFELY)) as file:
-            yield from iter(partial(file.read, BLOCK), b"")
+            # Room for a whole block costs more than a small file does. One byte more shows a file that has grown.
+            yield from iter(partial(file.read, min(size + 1, BLOCK)), b"")
 
     folders = [""]
     while folders:
@@ -149,7 +158,7 @@ def _directory(root: Path) -> Iterator[Entry]:
             status = item.stat(follow_symlinks=False)
             # A Windows junction is a link that reports itself as a folder.
             kind = "other" if getattr(status, "st_reparse_tag", 0) & 0x20000000 else _kind(status.st_mode)
-            yield Entry(folder + item.name, kind, status.st_size, partial(blocks, item.path))
+            yield Entry(folder + item.name, kind, status.st_size, partial(blocks, item.path, status.st_size))
             if kind == "folder" and item.name != ".git" and len(folder) < 1024:
                 folders.append(f"{folder}{item.name}/")
 

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 from vac_verifier.budget import Limit, Meter
 from vac_verifier.bundle.container import Container
@@ -15,6 +15,8 @@ from vac_verifier.bundle.paths import (
     SIGNATURES,
     litter_hint,
 )
+from vac_verifier.bundle.zips import BLOCK
+from vac_verifier.parallel import in_order
 from vac_verifier.refusals import Findings, OverBudget, Refused
 from vac_verifier.report import Artifact
 
@@ -38,7 +40,7 @@ class Evidence:
         self.meter = container.meter
         self.artifacts = {artifact.path.removeprefix(EVIDENCE): artifact for artifact in artifacts}
         self.readable = self.artifacts.keys() - {PROBE_RECORD}
-        self.opened: set[str] = set()
+        self.opened: list[str] = []
         self._hashed: set[str] = set()
 
     def check_closure(self, findings: Findings) -> None:
@@ -54,7 +56,7 @@ class Evidence:
     @contextmanager
     def open(self, path: str) -> Iterator[Iterator[bytes]]:
         """The blocks of a file. Trust nothing made from them until the `with` has ended."""
-        self.opened.add(path)
+        self.opened.append(path)
         artifact, faults = self.pinned(path), list[Refused]()
 
         def watched() -> Iterator[bytes]:
@@ -80,11 +82,15 @@ class Evidence:
 
     def check_remaining(self, findings: Findings) -> None:
         """Hash what no reader has, in the container's own order, which is the fastest."""
-        place = {path: index for index, path in enumerate(self._container.files)}
-        for artifact in sorted([_ATTRIBUTES, *self.artifacts.values()], key=lambda a: place.get(a.path, -1)):
-            if artifact.path not in self._hashed:
-                with findings.attempt():
-                    _drain(self._checked(artifact))
+        container = self._container
+        remaining = {a.path: a for a in (_ATTRIBUTES, *self.artifacts.values()) if a.path not in self._hashed}
+        present = {path: entry.size for path, entry in container.files.items() if path in remaining}
+        # Threads slow small files down, and the members of an archive share one file handle.
+        large = [path for path, size in present.items() if container.is_directory and size > BLOCK]
+        digests = dict(zip(large, in_order(_digest_if_readable, map(container.blocks, large)), strict=True))
+        for path in (*(path for path in remaining if path not in present), *present):
+            with findings.attempt():
+                self._judge(remaining[path], digests.get(path) or _digest(container.blocks(path)))
 
     def _checked(self, artifact: Artifact) -> Iterator[bytes]:
         size, digest = self._container.find(artifact.path).size, hashlib.sha256()
@@ -92,7 +98,11 @@ class Evidence:
             digest.update(block)
             if size == artifact.size:
                 yield block
-        if (size, digest.hexdigest()) == (artifact.size, artifact.sha256):
+        self._judge(artifact, digest.hexdigest())
+
+    def _judge(self, artifact: Artifact, digest: str) -> None:
+        size = self._container.find(artifact.path).size
+        if (size, digest) == (artifact.size, artifact.sha256):
             self._hashed.add(artifact.path)
         elif size != artifact.size and self._differs_by_line_ends(artifact):
             message = (
@@ -104,7 +114,7 @@ class Evidence:
                 "digest-differs",
                 artifact.path,
                 f"Pinned as {artifact.size:,} bytes with SHA-256 {artifact.sha256}, "
-                f"but it is {size:,} bytes with SHA-256 {digest.hexdigest()}.",
+                f"but it is {size:,} bytes with SHA-256 {digest}.",
             )
 
     def _differs_by_line_ends(self, artifact: Artifact) -> bool:
@@ -117,6 +127,19 @@ class Evidence:
         with_lf.update(held)
         with_crlf.update(held)
         return artifact.sha256 in (with_lf.hexdigest(), with_crlf.hexdigest())
+
+
+def _digest(blocks: Iterator[bytes]) -> str:
+    digest = hashlib.sha256()
+    for block in blocks:
+        digest.update(block)
+    return digest.hexdigest()
+
+
+def _digest_if_readable(blocks: Iterator[bytes]) -> str | None:
+    with suppress(Refused):
+        return _digest(blocks)
+    return None
 
 
 def _drain(blocks: Iterator[bytes]) -> None:

@@ -16,6 +16,6 @@ def check_artifacts_used(manifest: Manifest, evidence: Evidence, findings: Findi
             evidence.pinned(path)
     for path in sorted(evidence.artifacts.keys() - evidence.opened - shown - opaque):
         findings.add("artifact-unused", EVIDENCE + path, "The file is pinned, but nothing reads or declares it.")
-    if unread := sorted(opaque - evidence.opened):
+    if unread := sorted(opaque.difference(evidence.opened)):
         more = f" and {len(unread) - 5:,} more" if unread[5:] else ""
         findings.not_verified.append(f"Pinned, but not read: {', '.join(unread[:5])}{more}.")

@@ -1,10 +1,11 @@
-"""The one derivation. A bundler calls it for the results; a verifier calls it again and compares."""
+"""The one derivation. A bundler rehearses it for the results; a verifier runs it and compares."""
 
 from dataclasses import dataclass, field
 
 from vac_verifier.bundle.evidence import Evidence
+from vac_verifier.bundle.method import Method
 from vac_verifier.derive.ledger import publish, table_ledger
-from vac_verifier.derive.plan import Plan
+from vac_verifier.derive.plan import Plan, make_plan
 from vac_verifier.derive.tables import derive_table
 from vac_verifier.frame import Frame
 from vac_verifier.refusals import Findings
@@ -27,6 +28,36 @@ def derive(plan: Plan, evidence: Evidence, findings: Findings) -> Derivation:
     _read_sources(plan, evidence, derivation, findings)
     _derive_tables(plan, evidence, derivation, findings)
     return derivation
+
+
+class Rehearsal:
+    """A derivation made before there is a manifest, so that a bundler's check of its own work need not repeat it."""
+
+    def __init__(self, method: Method, evidence: Evidence) -> None:
+        meter = evidence.meter
+        self._made_from, self._findings = _inputs(method, evidence), Findings(meter.budget.refusals)
+        plan = make_plan(method, meter, self._findings)
+        before = meter._spent.copy()  # noqa: SLF001
+        self.derivation = derive(plan, evidence, self._findings)
+        self._opened, self._charges = evidence.opened, meter._spent - before  # noqa: SLF001
+        self._charges["bytes_read"] -= sum(evidence.pinned(path).size for path in self._opened)
+
+    def replay(self, plan: Plan, evidence: Evidence, findings: Findings) -> Derivation | None:
+        """What `derive` would give and charge, with the same files read and hashed. None if it might differ."""
+        if self._findings or self._made_from != _inputs(plan.method, evidence):
+            return None
+        for path in self._opened:
+            with evidence.open(path):
+                pass
+        for limit, amount in self._charges.items():
+            evidence.meter.charge(limit, amount, "sources")
+        findings.merge(self._findings)
+        return self.derivation
+
+
+def _inputs(method: Method, evidence: Evidence) -> object:
+    # As text, since equal dicts may differ in order, and `True` equals 1.
+    return method.model_dump_json(), evidence.artifacts, evidence.meter.budget
 
 
 def _read_sources(plan: Plan, evidence: Evidence, derivation: Derivation, findings: Findings) -> None:
