@@ -3,14 +3,19 @@
 import gzip
 import io
 import json
+import re
 
 import pyarrow as pa
+import pyarrow.compute as pc
 import pytest
 from backports.zstd import zipfile
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from refusals.case import BOARD, parquet
 from refusals.credentials import TOKEN
 from support import build, codes
+from vac.bundler.tokens import ANY, FORMATS, holds_token
 from vac_verifier.bundle.zips import BLOCK
 
 BODY = "aB3dE6gH9" * 12
@@ -79,3 +84,19 @@ def test_a_token_in_the_recipe_would_reach_the_manifest(tmp_path):
     recipe = BOARD.but("[claim]", '[claim]\nreplay = ["HF_TOKEN=SECRET run"]').recipe
     assert build(tmp_path, recipe, BOARD.files)
     assert codes(build(tmp_path, recipe.replace("SECRET", TOKEN), BOARD.files)) == {"secret-found"}
+
+
+@pytest.mark.parametrize("form", FORMATS.values(), ids=FORMATS)
+@settings(max_examples=20, deadline=None, database=None)
+@given(data=st.data())
+def test_the_fast_search_rules_out_no_token(form, data):
+    token = data.draw(st.from_regex(re.compile(form.encode()), fullmatch=True))
+    texts = pa.array([b"nothing", b"key: " + token, b"key" + token], pa.large_binary())
+    assert holds_token(texts) == pc.match_substring_regex(texts, ANY)
+    assert holds_token(texts)[1].as_py() or b"\v" in token
+
+
+@pytest.mark.parametrize("before", [0, 1, 20, len(TOKEN) - 1, len(TOKEN), 300])
+def test_a_token_is_found_once_wherever_a_block_ends(before, tmp_path):
+    report = attach(tmp_path, "\n" * (2 * BLOCK - before) + TOKEN + "\n" * BLOCK)
+    assert [(each.code, each.where) for each in report.refusals] == [("secret-found", f"log:{2 * BLOCK - before + 1}")]

@@ -165,3 +165,13 @@ def test_check_alone_judges_the_recipe(project, tmp_path):
     before = contents(tmp_path)
     assert codes(vac.bundle(project, check=True)) == {"duplicate-row"}
     assert contents(tmp_path) == before
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_what_the_user_puts_there_during_the_build_is_not_replaced(form, project, tmp_path):
+    out = tmp_path / form
+    assert vac.bundle(project, out)
+    mine = out / "evidence/notes.txt" if out.is_dir() else out
+    with pytest.raises(vac.VacError, match="left alone"):
+        vac.bundle(project, out, progress=lambda *_: mine.write_text("mine"))
+    assert mine.read_text() == "mine"

@@ -11,7 +11,7 @@ import tempfile
 import zipfile
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from itertools import islice
 from pathlib import Path
 
@@ -21,6 +21,7 @@ from vac_verifier.budget import Budget, Meter, Progress
 from vac_verifier.bundle.container import open_container
 from vac_verifier.bundle.manifest import read_manifest
 from vac_verifier.bundle.paths import ATTRIBUTES, EVIDENCE, LITTER, MANIFEST, SIGNATURES
+from vac_verifier.checks.signature import LARGEST
 from vac_verifier.refusals import Findings, Refused
 
 _TARS = (".tar.gz", ".tgz")
@@ -41,27 +42,53 @@ def looks_like_bundle(path: Path) -> bool:
         return False
 
 
-def check_replaceable(out: Path, budget: Budget) -> None:
-    """Only an empty folder, or a bundle that holds nothing but its own files, may be replaced."""
+class Destination:
+    """A path that may be replaced, and the signatures of the bundle that is there."""
+
+    def __init__(self, path: Path, budget: Budget) -> None:
+        self.path, self._budget = path, budget
+        self._seen = self._version()
+        self.envelope = check_replaceable(path, budget)
+
+    def replace_with(self, new: Path) -> None:
+        if not self._seen or self._seen != self._version():
+            check_replaceable(self.path, self._budget)
+        move_into_place(new, self.path)
+
+    def _version(self) -> tuple[int, ...] | None:
+        """An archive that has not changed need not be read again. A folder's own times say too little."""
+        if not self.path.is_file():
+            return None
+        status = self.path.stat()
+        return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
+
+
+def check_replaceable(out: Path, budget: Budget) -> bytes | None:
+    """Only an empty folder, or a bundle that holds nothing but its own files, may be replaced. Gives its envelope."""
     if out.suffix.lower() in (".tar", ".gz", ".xz", ".bz2", ".zst", ".7z") and not out.name.lower().endswith(_TARS):
         raise VacError(f"{out}: a bundle is a directory, a .zip or a .tar.gz.")
     if not out.exists() or (out.is_dir() and not is_archive(out) and not any(out.iterdir())):
-        return
+        return None
+    envelope = None
     try:
         with open_container(out, Meter(budget), Findings(1)) as container:
             manifest = json.loads(read_manifest(container))
             own = {MANIFEST, ATTRIBUTES, SIGNATURES, *(artifact["path"] for artifact in manifest["artifacts"])}
             is_ours = manifest["format"].startswith("vac-bundle/") and out.is_dir() != is_archive(out)
             others = sorted({*container.files, *container.refused} - own)
+            with suppress(Refused):
+                if container.find(SIGNATURES).size <= LARGEST:
+                    envelope = b"".join(container.blocks(SIGNATURES))
     except (Refused, ValueError, LookupError, TypeError, AttributeError, RecursionError):
         is_ours, others = False, []
     if not is_ours:
         raise VacError(f"{out} exists and is not a bundle, so it is left alone. Give another path.")
     for other in (path for path in others if not any(map(LITTER.fullmatch, path.split("/")))):
         raise VacError(f"{out} holds `{other}`, which is not part of the bundle, so it is left alone. Move that first.")
+    return envelope
 
 
-def is_archive(out: Path) -> bool:
+def is_archive(out: Path | os.DirEntry[str]) -> bool:
     return out.name.lower().endswith((".zip", *_TARS))
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from vac.atomic import STAGING_PREFIX, real_path
 from vac.bundler.git import ignored_by_git
-from vac.bundler.output import looks_like_bundle
+from vac.bundler.output import is_archive, looks_like_bundle
 from vac.recipe.translate import tidy_glob
 from vac_verifier.bundle.globs import Glob, Segment
 from vac_verifier.bundle.paths import LITTER, PROBE_RECORD
@@ -17,7 +17,8 @@ _ENVIRONMENT_MARKERS = ("pyvenv.cfg", "conda-meta")
 
 class Project:
     def __init__(self, root: Path, out: Path | None = None) -> None:
-        self.root, self._out = root.resolve(), out
+        self.root = root.resolve()
+        self._own_files = {os.path.normcase(path) for path in (out, self.root / PROBE_RECORD) if path}
         self._listings: dict[str, dict[str, os.DirEntry[str]]] = {}
 
     def find(self, pattern: str, where: str) -> list[str]:
@@ -59,7 +60,7 @@ class Project:
             path = folder + name
             if segment.match(name) is None or (entry.is_symlink() and not follow_links):
                 continue
-            if entry.is_dir() != bool(rest) or self._is_never_evidence(Path(entry.path)):
+            if entry.is_dir() != bool(rest) or self._is_never_evidence(entry):
                 continue
             if entry.is_symlink():
                 target = real_path(Path(entry.path))
@@ -85,12 +86,14 @@ class Project:
                 self._listings[folder] = {entry.name: entry for entry in sorted(entries, key=lambda e: e.name)}
         return self._listings[folder]
 
-    def _is_never_evidence(self, path: Path) -> bool:
+    def _is_never_evidence(self, path: Path | os.DirEntry[str]) -> bool:
         if (
-            path in (self._out, self.root / PROBE_RECORD)
+            os.path.normcase(path) in self._own_files
             or path.name == ".git"
             or path.name.startswith(STAGING_PREFIX)
             or LITTER.fullmatch(path.name)
         ):
             return True
-        return looks_like_bundle(path) or any(os.path.lexists(path / marker) for marker in _ENVIRONMENT_MARKERS)
+        if path.is_dir():
+            return looks_like_bundle(Path(path)) or any(os.path.lexists(Path(path, m)) for m in _ENVIRONMENT_MARKERS)
+        return is_archive(path) and looks_like_bundle(Path(path))

@@ -3,8 +3,11 @@
 import json
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from dataclasses import replace
+from itertools import chain
 from typing import Any
 
+import jiter
 import pyarrow as pa
 
 from vac.bundler.csv_layout import settle_layout
@@ -15,7 +18,7 @@ from vac_verifier.budget import Budget, Meter
 from vac_verifier.bundle.method import Dialect, Source, Step
 from vac_verifier.refusals import Findings, Refused
 from vac_verifier.rows.inputs import READERS, Inputs
-from vac_verifier.rows.reading import Input, Wanted
+from vac_verifier.rows.reading import Input, Wanted, as_utf8
 from vac_verifier.rows.walk import walk
 
 
@@ -28,19 +31,21 @@ def settle(
     given: recipe.Source, draft: Source, paths: list[str], stage: Stage, budget: Budget, findings: Findings
 ) -> Source:
     """A file that cannot be read is passed over here: the derivation says what is wrong with it."""
+    formats, plain = set(), {path: Dialect(file=path) for path in paths}
 
     def each_file(source: Source, dialect_of: Callable[[recipe.Source, Source, Input], Dialect]) -> Source:
         dialects = []
         for path, file in _inputs(source, paths, stage, budget):
-            plain = Dialect(file=path, member=file.name[len(path) + 1 :] or None)
+            formats.add(file.format)
             with findings.attempt():
-                if (dialect := dialect_of(given, source, file).model_copy(update={"member": plain.member})) != plain:
-                    dialects.append(dialect)
+                if (dialect := dialect_of(given, source, file)) != plain[path]:
+                    dialects.append(dialect.model_copy(update={"member": file.name[len(path) + 1 :] or None}))
         return source.model_copy(update={"dialects": dialects})
 
     source = each_file(draft, _dialect)
     source = source.model_copy(update={"rows": _walks(source, paths, stage, budget)})
-    return each_file(source, settle_spelling)
+    has_spelling = "csv" in formats or any(column.type == "time" for column in source.columns.values())
+    return each_file(source, settle_spelling) if has_spelling else source
 
 
 def _inputs(source: Source, paths: list[str], stage: Stage, budget: Budget) -> Iterator[tuple[str, Input]]:
@@ -71,9 +76,7 @@ def _walks(source: Source, paths: list[str], stage: Stage, budget: Budget) -> li
     open_ones = [place for place, step in enumerate(steps) if step.op == "array"]
     for _, file in _inputs(source, paths, stage, budget) if open_ones else ():
         with suppress(Refused):
-            for task in READERS[file.format](file, Wanted(source)):
-                documents = task(Findings(1)).documents
-                documents = documents.to_pylist() if isinstance(documents, pa.Table) else documents
+            for documents in _documents(file, source):
                 while open_ones:
                     reached, _ = walk(documents, steps[: open_ones[0]], file.meter, file.name)
                     if (node := next((n for n in reached.nodes if n and isinstance(n, dict | list)), None)) is None:
@@ -83,3 +86,15 @@ def _walks(source: Source, paths: list[str], stage: Stage, budget: Budget) -> li
                 if not open_ones:
                     return steps
     return steps
+
+
+def _documents(file: Input, source: Source) -> Iterator[list[Any]]:
+    """The start of a JSON document comes first: it often says enough, unless a path counts from an array's end."""
+    if file.format == "json" and not any(isinstance(step.arg, int) and step.arg < 0 for step in source.rows):
+        head = next(file.blocks, b"")
+        with suppress(ValueError):
+            yield [jiter.from_json(next(as_utf8(replace(file, blocks=iter([head])))), partial_mode=True)]
+        file = replace(file, blocks=chain([head], file.blocks))
+    for task in READERS[file.format](file, Wanted(source)):
+        documents = task(Findings(1)).documents
+        yield documents.to_pylist() if isinstance(documents, pa.Table) else documents
