@@ -190,6 +190,12 @@ class Case:
         return naive.derive(self.method, self.rows, self.childless)
 
 
+def one_table(rows, types, columns, **table):
+    table |= {"from": "runs", "columns": [{"name": n, "formula": f, "type": t} for n, (f, t) in columns.items()]}
+    method = {"sources": {"runs": source("runs.jsonl", types, ["n"])}, "tables": {"out": table}, "publish": ["out"]}
+    return Case(method, {"runs": rows}, files={"runs.jsonl": jsonl(rows)})
+
+
 def random_rows(rng, size, nullable, usable):
     """A column has a few tame values, some awkward ones, or nearly as many values as rows."""
     draws = {}

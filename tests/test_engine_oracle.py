@@ -8,7 +8,7 @@ from collections import Counter
 import pytest
 
 import naive
-from random_methods import Case, call, check, constant, literal, name, random_case, source
+from random_methods import call, check, constant, literal, name, one_table, random_case, source
 from support import jsonl
 from vac_verifier.derive.expressions import OPERATIONS
 from vac_verifier.rows.json_rows import ARROW_FROM_BYTES
@@ -41,12 +41,6 @@ def test_sources_large_enough_for_arrow(tmp_path):
         assert len(case.files["runs.jsonl"]) > ARROW_FROM_BYTES
         outcomes.update(check(tmp_path / f"seed-{seed}", case, case.expected()))
     assert 5 * TIMES < outcomes["verified"] < 20 * TIMES
-
-
-def one_table(rows, types, columns, **table):
-    table |= {"from": "runs", "columns": [{"name": n, "formula": f, "type": t} for n, (f, t) in columns.items()]}
-    method = {"sources": {"runs": source("runs.jsonl", types, ["n"])}, "tables": {"out": table}, "publish": ["out"]}
-    return Case(method, {"runs": rows}, files={"runs.jsonl": jsonl(rows)})
 
 
 @pytest.mark.parametrize(("last", "rounded"), [(10**1000 // 3**1000, False), (10**1000 // 3**1000 + 1, True)])

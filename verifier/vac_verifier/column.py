@@ -1,6 +1,6 @@
 """A column of exact values held in Arrow, and the ways to tell its rows apart and to order them."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any, NamedTuple
@@ -102,23 +102,19 @@ class Column:
     def values(self) -> list[Value]:
         if self.pool is None and self.type != "number":
             return list(self.data.to_pylist())
-        return self._each(lambda value: value)
+        places, pool = (self.data, self.pool) if isinstance(self.pool, list) else self._used()
+        pool = pool if isinstance(pool, list) else pool.to_pylist()
+        return [None if place is None else pool[place] for place in places.to_pylist()]
 
     def written(self) -> list[Scalar]:
-        return self._each(lambda value: write(value, self.type))
-
-    def _each(self, convert: Callable[[Value], Value]) -> list[Value]:
-        places, pool = self._used()
-        pool = list(map(convert, pool)) if isinstance(pool, list) else pool.to_pylist()
-        return [None if place is None else pool[place] for place in places.to_pylist()]
+        values = self.values()
+        is_small = self.type == "int" and max(map(abs, filter(None, values)), default=0) < SAFE_INTEGER
+        return values if is_small or self.type == "text" else [write(value, self.type) for value in values]
 
     def codes(self) -> tuple[Array, int]:
         """Integers below the given bound that are equal just where the values are, null included."""
         if self.pool is not None:
-            nulls = self.data.null_count
-            return self.data.fill_null(scalar(len(self.pool), INT32)) if nulls else self.data, len(self.pool) + bool(
-                nulls
-            )
+            return self.data.fill_null(scalar(len(self.pool), INT32)), len(self.pool) + 1
         encoded = self.data.dictionary_encode(null_encoding="encode")
         return encoded.indices, len(encoded.dictionary)
 
@@ -137,7 +133,7 @@ class Column:
 
 def weight(value: Value) -> int:
     """About how many bytes a value takes outside Arrow."""
-    if isinstance(value, (int, Fraction)):
+    if isinstance(value, int | Fraction):
         numerator, denominator = value.as_integer_ratio()
         return 32 + (numerator.bit_length() + denominator.bit_length()) // 8
     return 32 + (len(value) if isinstance(value, str) else 0)
@@ -155,11 +151,8 @@ def distinct(columns: Sequence[Column], size: int) -> Distinct:
         return Distinct(pa.repeat(scalar(0, INT32), size), array([0][:size], INT32))
     ids, examples = sparse_distinct(columns)
     if examples.null_count:
-        present = true_rows(examples.is_valid())
-        return Distinct(
-            pc.inverse_permutation(present, max_index=len(examples) - 1, output_type=INT32).take(ids),
-            examples.take(present),
-        )
+        dense = pc.subtract(pc.cumulative_sum(examples.is_valid().cast(INT32)), scalar(1, INT32))
+        return Distinct(dense.take(ids), examples.drop_null())
     return Distinct(ids, examples)
 
 
@@ -201,12 +194,8 @@ def by_id(columns: dict[str, Array], kernel: str) -> pa.Table:
 
 def per_id(ids: Array, count: int, data: Array, kernel: str) -> Array:
     """The same, for each id below `count`. Null for an id with no rows."""
-    table = by_id({"id": ids, "x": data}, kernel)
-    return (
-        spread(table["x"].combine_chunks(), table["id"].combine_chunks(), count)
-        if len(ids)
-        else pa.nulls(count, table["x"].type)
-    )
+    present, found = by_id({"id": ids, "x": data}, kernel).combine_chunks().columns
+    return spread(found.chunk(0), present.chunk(0), count) if len(ids) else pa.nulls(count, found.type)
 
 
 def spread(data: Array, ids: Array, count: int) -> Array:

@@ -14,7 +14,7 @@ from vac_verifier.refusals import Findings, Refused
 from vac_verifier.report import Cell, Row, Scalar
 from vac_verifier.values import Value, describe, plain, rounded, shorten, write
 
-_RELATIVE = Fraction(1, 10**9)
+_ONE_PART_IN = 10**9
 # Past six digits, a rounded number that was kept as a 32-bit float has noise.
 _NOISELESS = Context(prec=6)
 # Or a float's 1e-17 could never pass for a deviation of exactly 0.
@@ -42,15 +42,16 @@ def agrees(shown: Shown, exact: Value) -> bool:
     slot, value = shown.slot, shown.value
     if not (slot.is_number and isinstance(value, int | Fraction) and exact is not None):
         return bool(value == exact)
-    error = abs(value - exact)
-    is_whole = slot.type == "int" or value.denominator == exact.denominator == 1
-    same = bool(error <= (0 if is_whole else _RELATIVE * abs(exact)))
+    # Both over one denominator, since integers are much quicker than fractions.
+    common, truth = value.denominator * exact.denominator, exact.numerator * value.denominator
+    error = abs(value.numerator * exact.denominator - truth)
+    same = bool(error * _ONE_PART_IN <= (0 if slot.type == "int" or common == 1 else abs(truth)))
     if slot.places is None:
         return same
     # A number that shows more places than it has to is held to them, or `0.99` would pass for 0.5 at no places.
     own = -int(rounded(value, _NOISELESS).normalize(_NOISELESS).as_tuple().exponent) - 2 * slot.percent
     places = slot.places if same else max(slot.places, min(max(shown.decimals, own), _MOST_PLACES))
-    return bool(2 * error * 10 ** (places + 2 * slot.percent) <= 1)
+    return bool(2 * error * 10 ** (places + 2 * slot.percent) <= common)
 
 
 @dataclass

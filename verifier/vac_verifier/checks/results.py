@@ -30,7 +30,9 @@ def check_results(claimed: dict[str, Any], results: Results, plan: Plan, finding
         *(("ledger", "tables", name) for name in method.tables if name not in ledger.tables),
         *(("ledger", "sources", name) for name in method.sources if name not in ledger.sources),
     }
-    for path, said, derived in _differences(claimed, results.model_dump(), ()):
+    # The tables are plain already, and may be large.
+    plain = results.model_dump(exclude={"tables"}) | {"tables": results.tables}
+    for path, said, derived in _differences(claimed, plain, ()):
         if path not in not_derived:
             where = "results" + "".join(f"[{step}]" if isinstance(step, int) else f".{step}" for step in path)
             source = "the method pins" if path[0] == "values" else "the rows give"

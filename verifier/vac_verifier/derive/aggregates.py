@@ -57,6 +57,7 @@ class Groups:
         if term not in self._terms and term not in self._sums:
             self._evaluate(term, where)
         if term not in self._terms:
+            # There is no null to look for, or `formula_sums` would have declined.
             return Column.of(node.type, _from_sums(node.op, self.sizes, self._sums[term], arithmetic))
         column = self._terms[term].column
         if node.op in ("first", "last"):
@@ -71,7 +72,7 @@ class Groups:
         return (Column.pooled if Fault in map(type, values) else Column.of)(node.type, values)
 
     def _evaluate(self, term: Node, where: str) -> None:
-        """Its sums if nothing else is wanted and they can be had on their own, or else its values."""
+        """Its sums, if nothing else is wanted and they can be had on their own, or else its values."""
         if self._uses[term] <= _FROM_SUMS:
             squared = bool(self._uses[term] & _DEVIATIONS)
             if sums := formula_sums(term, self._column, self._ids, self._count, self._meter, where, squared=squared):

@@ -41,10 +41,8 @@ def table_ledger(plan: TablePlan, table: Derived, *, published: bool, meter: Met
     if count:
         excluded = rows.in_key_order(pc.invert(rows.counted))
         rules, first = _rules_of(rows, excluded), excluded[:LISTED]
-        pairs = zip(
-            publish(rows, rows.key, first, meter, where), rules.take(pa.arange(0, len(first))).values(), strict=True
-        )
-        listed = [ExcludedRow(key=key, rules=names.split(",")) for key, names in pairs]
+        keys, names = publish(rows, rows.key, first, meter, where), rules.take(pa.arange(0, len(first))).values()
+        listed = [ExcludedRow(key=key, rules=each.split(",")) for key, each in zip(keys, names, strict=True)]
     groups, outages = _groups(plan, table, published=published, meter=meter, findings=findings)
     return TableLedger(
         observed=rows.size,

@@ -1,19 +1,17 @@
 """Arithmetic on many rows at once, as lists of numerators and denominators. A `Fraction` for each costs far more."""
 
 from collections.abc import Callable
-from functools import cache
+from decimal import Decimal
 from itertools import chain
 from operator import add, mul, neg, sub
 
-import pyarrow.compute as pc
-
-from vac_verifier.arrays import INT64, ONE, TEXT, ZERO, scalar
+from vac_verifier.arrays import TEXT
 from vac_verifier.column import Column
 from vac_verifier.derive.expressions import Node
 
 Ratios = tuple[list[int], list[int]]
 """Not in lowest terms, and a denominator may be negative."""
-RATIONAL = ("add", "sub", "mul", "div", "neg", "abs")
+RATIONAL = ("add", "sub", "mul", "div", "neg", "abs", "column", "constant")
 
 
 class Irregular(Exception):
@@ -22,28 +20,12 @@ class Irregular(Exception):
 
 def ratios_of(column: Column) -> Ratios:
     """Of a numeric column with no nulls."""
-    if column.pool is not None:
-        values = column.values()
-        return [value.numerator for value in values], [value.denominator for value in values]
-    if column.type != "number":
-        return column.data.cast(INT64).to_pylist(), [1] * len(column)
-    # Arrow prints a float as its shortest decimal. With `e0` after it, each has an exponent.
-    parts = pc.split_pattern(
-        pc.binary_join_element_wise(column.data.cast(TEXT), scalar("0", TEXT), scalar("e", TEXT)), "e"
-    )
-    digits, exponents = pc.list_element(parts, ZERO), pc.ascii_ltrim(pc.list_element(parts, ONE), "+").cast(INT64)
-    points = pc.find_substring(digits, ".")
-    decimals = pc.if_else(pc.less(points, ZERO), ZERO, pc.subtract(pc.binary_length(digits), pc.add(points, ONE)))
-    up, down = (
-        map(_ten_to, pc.max_element_wise(pc.subtract(*pair), ZERO).to_pylist())
-        for pair in ((exponents, decimals), (decimals, exponents))
-    )
-    return list(map(mul, pc.replace_substring(digits, ".", "").cast(INT64).to_pylist(), up)), list(down)
-
-
-@cache
-def _ten_to(power: int) -> int:
-    return int(10**power)
+    if column.pool is None and column.type == "number":
+        # Arrow prints a float as its shortest decimal.
+        pairs = list(map(Decimal.as_integer_ratio, map(Decimal, column.data.cast(TEXT).to_pylist())))
+    else:
+        pairs = [value.as_integer_ratio() for value in column.values()]
+    return [pair[0] for pair in pairs], [pair[1] for pair in pairs]
 
 
 def compute(node: Node, size: int, supply: Callable[[str], Ratios], too_long: int) -> Ratios:
@@ -51,6 +33,7 @@ def compute(node: Node, size: int, supply: Callable[[str], Ratios], too_long: in
         return supply(node.value)
     if node.op == "constant":
         return [node.value.numerator] * size, [node.value.denominator] * size
+    # The arguments are a/b and c/d.
     (a, b), *others = (compute(arg, size, supply, too_long) for arg in node.args)
     if not others:
         return (list(map(neg, a)), b) if node.op == "neg" else (list(map(abs, a)), list(map(abs, b)))

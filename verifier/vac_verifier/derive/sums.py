@@ -19,8 +19,8 @@ from vac_verifier.values import NUMERIC
 # The shortest decimal of a float in this range has at most 9 digits before the point and 24 after.
 _SMALLEST, _LARGEST, _NOUGHT = (scalar(end, FLOAT) for end in (1e-8, 1e9, 0.0))
 _PLACES = 24
-# 38 digits hold the sum of a slice of those, and 76 the squares of 10^10.
-_SLICE = 65_536
+# 38 digits hold the sum of a slice of those, and 76 the squares of 10^10 of them.
+_SLICE = 32_768
 _BLOCK = 4096
 
 
@@ -45,6 +45,7 @@ def _totals(common: int, ids: Array, count: int, powers: list[Array]) -> list[Su
 
 def _of_floats(floats: Array, ids: Array, count: int, *, squared: bool) -> list[Sums]:
     def of_slice(start: int) -> tuple[pa.Table, Array]:
+        """The sums by group, and which rows they leave out."""
         used = floats.slice(start, _SLICE).dictionary_encode()
         size = pc.abs(used.dictionary)
         odd = pc.or_(pc.and_(pc.less(size, _SMALLEST), pc.greater(size, _NOUGHT)), pc.greater_equal(size, _LARGEST))
@@ -68,12 +69,11 @@ def _of_floats(floats: Array, ids: Array, count: int, *, squared: bool) -> list[
 def _of_distinct(column: Column, ids: Array, count: int, *, squared: bool) -> list[Sums]:
     pairs, examples = distinct([Column("int", ids), column], len(column))
     column, times = column.take(examples), tally(pairs, len(examples))
-    return _in_python(
-        lambda rows: (*ratios_of(column.take(rows)), times.take(rows).to_pylist()),
-        ids.take(examples),
-        count,
-        squared=squared,
-    )
+
+    def terms(rows: Array) -> Terms:
+        return *ratios_of(column.take(rows)), times.take(rows).to_pylist()
+
+    return _in_python(terms, ids.take(examples), count, squared=squared)
 
 
 def formula_sums(
@@ -81,9 +81,7 @@ def formula_sums(
 ) -> list[Sums] | None:
     """For plain arithmetic on rows that seldom repeat, without keeping its values. Otherwise None."""
     parts = list(node.walk())
-    if not node.args or not all(
-        part.op in (*RATIONAL, "column", "constant") and part.type in NUMERIC for part in parts
-    ):
+    if not node.args or not all(part.op in RATIONAL and part.type in NUMERIC for part in parts):
         return None
     columns = {part.value: supply(part.value) for part in parts if part.op == "column"}
     # `evaluate` charges for each distinct row. Those in a sample are fewer, and yet bound the work done here.
@@ -113,7 +111,7 @@ def _in_python(terms: Callable[[Array], Terms], ids: Array, count: int, *, squar
     block = lru_cache(1)(lambda start: terms(by_group.slice(start, _BLOCK)))
 
     def between(start: int, end: int) -> Iterator[Terms]:
-        for first in range(start - start % _BLOCK, end, _BLOCK) if start < end else []:
+        for first in range(start - start % _BLOCK, end, _BLOCK):
             numerators, denominators, times = block(first)
             own = slice(max(start - first, 0), end - first)
             yield numerators[own], denominators[own], times[own]
