@@ -28,7 +28,7 @@ from vac_verifier.report import Report
 _WORK = 5_000_000_000
 _START_UP, _PER_ROW_OR_MANIFEST_BYTE = 2_000_000, 200
 _FEWEST_EDITS = 12
-_SURVEYED_ROWS = 5_000
+_FEWEST_SURVEYED_ROWS, _SURVEYED_ROWS_AN_EDIT = 200, 5
 
 _UNSEEN: dict[str, Any] = {
     "bundle": True,
@@ -102,8 +102,9 @@ def _search(
     most = most or max(_FEWEST_EDITS, _WORK // (_START_UP + size + _PER_ROW_OR_MANIFEST_BYTE * (rows + manifest_size)))
     random = Random(str(seed))  # noqa: S311 - as text, or a seed and its negative would be one
     meter.progress("listing the edits", 0, 0)
+    room = max(_FEWEST_SURVEYED_ROWS, _SURVEYED_ROWS_AN_EDIT * most)
     try:
-        survey = Survey(forgery, copy.manifest, rows, random, max(most, _SURVEYED_ROWS), meter)
+        survey = Survey(forgery, copy.manifest, rows, random, room, meter)
     except Refused as refused:
         raise VacError(f"{refused.refusal.where}: {refused.refusal.message} {refused.refusal.hint}") from refused
     trials, total = _Trials(forgery, verify, copy.report), sum(edit.weight for edit in survey.edits)

@@ -39,7 +39,7 @@ def changes(value: str) -> Iterator[Variant]:
         # The first digit shows whether anything binds a number, and the last how tightly.
         for at in sorted({found.start() for each in (_DIGIT, _LAST_DIGIT) if (found := each.search(value))}):
             yield "change", at, at + 1, "8" if value[at] == "9" else str(int(value[at]) + 1)
-        if is_number(value):
+        if is_number(value) and value.strip('"+-−0.,'):
             at = int(value.startswith('"'))
             yield ("change", at, at + 1, "") if value[at] in "-−" else ("change", at, at + (value[at] == "+"), "-")
     elif value != "null" and (letter := _first_letter(value)) is not None:
