@@ -20,15 +20,16 @@ NUMERAL = re.compile(r"[-+]?(\d*)(?:\.(\d+))?(?:[eE]([-+]?\d+))?")
 
 
 @lru_cache(maxsize=8)
-def derived(question):
-    """The results, and every table, published or not."""
+def derived(question, shown):
+    """The results, and the tables that are `shown`, published or not."""
     method, rows, childless = json.loads(question)
     for source in method["sources"].values():
         source["columns"] |= {name: {"type": "text"} for name in label_names(source)}
     results = naive.derive(method, rows, childless)
     assert isinstance(results, dict), f"the rows give {results}"
-    everything = naive.derive(method | {"publish": list(method["tables"])}, rows, childless)
-    return results, everything["tables"]
+    if shown <= results["tables"].keys():
+        return results, results["tables"]
+    return results, naive.derive(method | {"publish": list(shown)}, rows, childless)["tables"]
 
 
 def agrees(cell, places):
@@ -49,7 +50,8 @@ def judge(folder, report):
     method = manifest["method"]
     read = {name: read_rows(source, folder / "evidence") for name, source in method["sources"].items()}
     rows, childless, passed_over = ({name: each[part] for name, each in read.items()} for part in range(3))
-    results, tables = derived(json.dumps([method, rows, childless]))
+    shown = frozenset(cell["table"] for cell in report["cells"] if cell["table"])
+    results, tables = derived(json.dumps([method, rows, childless]), shown)
     sources = {
         name: entry | naive.unless_empty(passed_over=passed_over[name])
         for name, entry in results["ledger"]["sources"].items()

@@ -2,6 +2,7 @@
 
 import json
 import re
+import runpy
 import shutil
 import subprocess
 import sys
@@ -147,6 +148,12 @@ def test_what_cannot_be_audited(bundle, tmp_path):
         vac.audit(tmp_path / "missing")
     with pytest.raises(vac.VacError, match="at least one"):
         vac.audit(bundle, edits=0)
+
+
+def test_an_older_format_cannot_be_audited(tmp_path):
+    old = runpy.run_path(ROOT / "tests/vac0/builders.py")["rows"]().write(tmp_path / "old")
+    with pytest.raises(vac.VacError, match="no method to audit"):
+        vac.audit(old)
 
 
 def test_no_probe_is_run_and_its_id_is_pinned_again(tmp_path, monkeypatch):

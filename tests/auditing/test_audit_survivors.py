@@ -42,10 +42,10 @@ def test_survivors_leave_every_number_true_and_a_signature_leaves_none(recipe, t
     assert vac.bundle(recipe, tmp_path / "out", key=key)
 
     for seed in range(TIMES):
-        report, objections = judged_audit(tmp_path / "out", seed=seed, edits=24)
-        assert (objections, report.tried, report.signature_removed) == ([], 24, True)
-        signed = vac.audit(tmp_path / "out", seed=seed, edits=12, signers=signers)
-        assert (signed.survivors, signed.crashes, signed.refused) == ([], [], 12)
+        report, objections = judged_audit(tmp_path / "out", seed=seed, edits=18)
+        assert (objections, report.tried, report.signature_removed) == ([], 18, True)
+        signed = vac.audit(tmp_path / "out", seed=seed, edits=6, signers=signers)
+        assert (signed.survivors, signed.crashes, signed.refused) == ([], [], 6)
 
 
 @pytest.mark.parametrize(

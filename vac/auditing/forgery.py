@@ -36,6 +36,9 @@ class Forgery:
         archive, members = self._zip(path)
         return b"".join(archive.blocks(members[member]))
 
+    def size(self, path: str, member: str | None = None) -> int:
+        return (self.folder / path).stat().st_size if member is None else self._zip(path)[1][member].file_size
+
     def _zip(self, path: str) -> tuple[Zip, dict[str, ZipInfo]]:
         if self._archive is None or self._archive[0] != path:
             archive = Zip(io.BytesIO(self.read(path)))

@@ -98,7 +98,7 @@ def _search(
     if not copy.report or copy.manifest is None or copy.report.bundle != original.bundle:
         raise VacError("The bundle verifies, but its copy does not. Did it change while it was read?")
     rows = sum(source.rows for source in original.ledger.sources.values())
-    size, manifest_size = sum(artifact.size for artifact in original.artifacts), len(forgery.read(MANIFEST))
+    size, manifest_size = sum(artifact.size for artifact in original.artifacts), forgery.size(MANIFEST)
     most = most or max(_FEWEST_EDITS, _WORK // (_START_UP + size + _PER_ROW_OR_MANIFEST_BYTE * (rows + manifest_size)))
     random = Random(str(seed))  # noqa: S311 - as text, or a seed and its negative would be one
     meter.progress("listing the edits", 0, 0)

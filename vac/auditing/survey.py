@@ -36,6 +36,7 @@ _XML_ENCODING = re.compile(rb"""<\?xml[^>]*?encoding\s*=\s*["']([\w.-]+)""")
 class _RowFile(NamedTuple):
     content: Content
     file: Input
+    size: int
     sources: list[Source]
 
 
@@ -48,41 +49,49 @@ class Survey:
         texts = (surface for surface in manifest.method.surfaces if isinstance(surface, TextSurface))
         self._shown = {file.path: file for surface in texts for file in surface.files}
         self._readable = sizes.keys() - {PROBE_RECORD}
+        self._used = set(self._shown)
+        self._row_files = self._find_row_files()
         self._samplers: dict[Part, Sampler] = {
-            "manifest": Sampler(random, room, len(forgery.read(MANIFEST))),
-            "rows": Sampler(random, room, sum(sizes.values()), rows),
+            "manifest": Sampler(random, room, forgery.size(MANIFEST)),
+            "rows": Sampler(random, room, sum(each.size for each in self._row_files), rows),
             "surface": Sampler(random, room, sum(sizes[path] for path in self._shown)),
         }
         self.edits: list[Edit] = []
         self.not_edited: list[str] = []
-        used = {*self._records(), *self._rows(), *self._surfaces()}
-        self.not_edited += (f"{path}: no source or surface reads it" for path in sizes if path not in used)
+        self._records()
+        self._rows()
+        self._surfaces()
+        self.not_edited += (f"{path}: no source or surface reads it" for path in sizes if path not in self._used)
 
-    def _records(self) -> Iterator[str]:
+    def _records(self) -> None:
         records = {MANIFEST: MANIFEST}
         if any(assumption.probe for assumption in self._manifest.method.assumptions.values()):
             records[PROBE_RECORD] = EVIDENCE + PROBE_RECORD
-            yield PROBE_RECORD
+            self._used.add(PROBE_RECORD)
         for name, path in records.items():
             self._text(Content("manifest", name, path), "utf-8", "json", outlines.json_document, Field(""), 1)
 
-    def _rows(self) -> Iterator[str]:
+    def _find_row_files(self) -> list[_RowFile]:
         files: dict[str, _RowFile] = {}
         for name, source in self._manifest.method.sources.items():
             inputs, where = Inputs(source, self._meter), f"sources.{name}"
             for path in matches(source.files, self._readable, self._meter, where):
-                yield path
+                self._used.add(path)
                 patterns = [" ".join(each.glob for each in globs) for globs in (source.files, source.members) if globs]
                 data = self._forgery.read(EVIDENCE + path) if source.members else b""
                 for file in inputs.within(path, {}, iter([data])):
                     content = Content("rows", "/".join(patterns), EVIDENCE + path, file.name[len(path) + 1 :] or None)
-                    files.setdefault(file.name, _RowFile(content, file, [])).sources.append(source)
+                    size = self._forgery.size(content.path, content.member)
+                    files.setdefault(file.name, _RowFile(content, file, size, [])).sources.append(source)
+        return list(files.values())
+
+    def _rows(self) -> None:
         alike: dict[str, list[_RowFile]] = defaultdict(list)
-        for each in files.values():
+        for each in self._row_files:
             alike[each.content.files].append(each)
         for group in alike.values():
             indexes, weight = self._samplers["rows"].take(len(group), 1)
-            for content, file, sources in (group[index] for index in indexes):
+            for content, file, _, sources in (group[index] for index in indexes):
                 whole = partial(Edit, content, Field("the whole file"), ())
                 self.edits += [whole("delete", remove_whole, weight), whole("repeat", repeat_whole, weight)]
                 with self._unless_unreadable(file.name):
@@ -105,14 +114,13 @@ class Survey:
             outline = outlines.json_lines if file.format == "jsonl" else outlines.json_document
             self._text(content, dialect.encoding, "json", outline, root, weight)
 
-    def _surfaces(self) -> list[str]:
+    def _surfaces(self) -> None:
         files = list(self._shown.values())
         indexes, weight = self._samplers["surface"].take(len(files), 1, alike=False)
         for file in (files[index] for index in indexes):
             with self._unless_unreadable(file.path):
                 content = Content("surface", file.path, EVIDENCE + file.path)
                 self._text(content, file.encoding, "text", outlines.text_lines, Field(""), weight)
-        return list(self._shown)
 
     def _text(
         self,
