@@ -10,11 +10,13 @@ import operator
 import re
 from bisect import bisect_right
 from collections import Counter
+from contextvars import ContextVar
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from decimal import Context, Decimal
 from fractions import Fraction
 from functools import cache, partial
+from pathlib import Path
 
 NUMERIC = {"bool", "int", "number"}
 COMPARISONS = {"eq", "ne", "lt", "le", "gt", "ge"}
@@ -24,19 +26,25 @@ EPOCH = datetime(1970, 1, 1)
 TIME = re.compile(
     r"(\d{4})-(\d\d)-(\d\d)(?:[T ](\d\d):(\d\d)(?::(\d\d)(?:\.(\d{1,9}))?)?(?: ?(?:Z|UTC|([+-])(\d\d)(?::?(\d\d))?))?)?"
 )
-LONG, TOO_LONG = 10**1000, 10**4000
+LONG = 10**1000
+DEFAULT_LIMITS = {"digits": 4000, "comb": 10_000, "exp": 1000}
+LIMITS = ContextVar("limits", default=DEFAULT_LIMITS)
+ROOT = Path(__file__).parent.parent
+CODES = dict(
+    re.findall(r"^- \*\*(\S+)\*\*(?:.|\n  )*\(`(\S+)`\)$", (ROOT / "SPEC.md").read_text("utf-8"), re.MULTILINE)
+)
 
 
 class Refusal(Exception):
-    """Its arguments are codes."""
+    """Its arguments are obligations."""
 
 
 class Fault(Exception):
-    """Its arguments are the codes that it has if it is not harmless."""
+    """Its arguments are the obligations that it breaks if it is not harmless."""
 
 
 class Limit(Exception):
-    pass
+    """Its argument is an obligation."""
 
 
 @dataclass(frozen=True, order=True)
@@ -121,8 +129,8 @@ def type_of(expression, outside, inside):
 
 
 def real(op, x):
-    if op == "exp" and abs(x) > 1000:
-        raise Limit
+    if op == "exp" and abs(x) > LIMITS.get()["exp"]:
+        raise Limit("LIM-12")
     if (op == "sqrt" and x < 0) or (op == "ln" and x <= 0):
         return None
     return Fraction(getattr(Context(prec=50), op)(decimal(x, 100)))
@@ -131,8 +139,8 @@ def real(op, x):
 def comb(n, k):
     if min(n, k) < 0 or n.denominator != 1 or k.denominator != 1:
         return None
-    if n > 10_000:
-        raise Limit
+    if n > LIMITS.get()["comb"]:
+        raise Limit("LIM-11")
     return math.comb(int(n), int(k))
 
 
@@ -147,28 +155,34 @@ STRICT = {
 }
 
 
+@cache
+def power_of_ten(digits):
+    return 10**digits
+
+
 def bounded(value):
-    if isinstance(value, int | Fraction) and max(abs(value.numerator), value.denominator) >= TOO_LONG:
-        raise Limit
+    too_long = power_of_ten(LIMITS.get()["digits"])
+    if isinstance(value, int | Fraction) and max(abs(value.numerator), value.denominator) >= too_long:
+        raise Limit("LIM-10")
     return value
 
 
 def every(function, items):
-    """Each item is evaluated, so that a fault has the codes of them all."""
-    values, codes = [], set()
+    """Each item is evaluated, so that a fault breaks the obligations of them all."""
+    values, broken = [], set()
     for item in items:
         try:
             values.append(function(item))
         except Fault as fault:
-            codes.update(fault.args)
-    if codes:
-        raise Fault(*codes)
+            broken.update(fault.args)
+    if broken:
+        raise Fault(*broken)
     return values
 
 
-def not_null(value):
+def not_null(value, obligation="TAB-6"):
     if value is None:
-        raise Fault("null-value")
+        raise Fault(obligation)
     return value
 
 
@@ -230,13 +244,13 @@ def aggregate(expression, rows, order, scalar):
         return len(rows)
     setting = scalar(args[1], {}) if len(args) > 1 else 1
     if op not in {"first", "last"}:
-        return bounded(statistic(op, every(lambda row: not_null(scalar(args[0], row)), rows), setting))
-    pairs = every(lambda row: (not_null(row[order]), scalar(args[0], row)), rows)
+        return bounded(statistic(op, every(lambda row: not_null(scalar(args[0], row), "TAB-7"), rows), setting))
+    pairs = every(lambda row: (not_null(row[order], "TAB-7"), scalar(args[0], row)), rows)
     if len(pairs) < setting:
         return None
     place, value = sorted(pairs, key=lambda pair: pair[0], reverse=op == "last")[int(setting) - 1]
     if any(other != value for at, other in pairs if at == place):
-        raise Fault("order-tie")
+        raise Fault("TAB-8")
     return value
 
 
@@ -271,26 +285,31 @@ def read_source(source, rows):
 
 
 def population(source, relation, roster, childless):
-    rows, codes, missing = relation.rows, set(), []
+    rows, broken, missing = relation.rows, set(), []
     if len({pick(row, relation.key) for row in rows}) < len(rows):
-        codes.add("duplicate-row")
+        broken.add("POP-1")
     if roster:
         on, per = source["roster"]["on"], source["roster"].get("per", [])
         expected = {pick(row, on) for row in roster.rows}
         if any(pick(row, on) not in expected for row in rows):
-            codes.add("population-excess")
+            broken.add("POP-4")
         members = {pick(row, per) for row in rows}
         members = {start + end for start in members for end in expected} - {pick(row, per + on) for row in rows}
         missing = [dict(zip(per + on, map(written, each), strict=True)) for each in sorted(members, key=in_order)]
-    missing += sorted((parent for parent in childless if parent not in missing), key=canonical)
+    parents = sorted((parent for parent in childless if parent not in missing), key=canonical)
     shortfall = source.get("count", len(rows)) - len(rows)
+    if "absent" not in source:
+        broken.update(
+            name for name, short in [("POP-3", shortfall > 0), ("POP-5", missing), ("POP-6", parents)] if short
+        )
+    missing += parents
     absent = max(len(missing), shortfall)
     if shortfall < 0:
-        codes.add("population-excess")
-    if not rows or (absent and "absent" not in source):
-        codes.add("population-short")
-    if codes:
-        raise Refusal(*codes)
+        broken.add("POP-2")
+    if not rows:
+        broken.add("SRC-25")
+    if broken:
+        raise Refusal(*broken)
     nulls = Counter(name for row in rows for name in relation.types if row[name] is None)
     return {"rows": len(rows), "absent": absent, "nulls": dict(nulls)} | unless_empty(
         absent_reason=absent and source["absent"], absent_members=missing[:1000]
@@ -308,7 +327,7 @@ def look_up(left, right, on):
         if len(found) == 1:
             used.add(pick(row, on))
         elif not row["#"]:
-            raise Refusal("lookup-failed")
+            raise Refusal("TAB-2" if found else "TAB-1")
         rows.append(row | {name: found[0][name] if len(found) == 1 else None for name in added})
     types = {name: type_ for name, type_ in (right.types | left.types).items() if name not in both or name in left.key}
     return Relation(types, left.key, left.rules, rows), len(right.unmarked()) - len(used)
@@ -321,16 +340,16 @@ def apply_rules(table, relation, scalar):
         except Fault:
             return None
 
-    rows, codes = [], set()
+    rows, broken = [], set()
     for row in relation.rows:
         truths = {name: truth(rule["when"], row) for name, rule in table.get("exclude", {}).items()}
         marks = row["#"] | {name for name, value in truths.items() if value}
         if not marks:
             required = [truth(rule, row) for rule in table.get("require", {}).values()]
-            codes |= {"null-value"} if None in [*truths.values(), *required] else set()
-            codes |= {"requirement-failed"} if False in required else set()
+            broken |= {"TAB-3"} if None in truths.values() else set()
+            broken |= {"TAB-4" if value is None else "TAB-5" for value in required if not value}
         rows.append(row | {"#": marks})
-    return Relation(relation.types, relation.key, [*relation.rules, *table.get("exclude", {})], rows), codes
+    return Relation(relation.types, relation.key, [*relation.rules, *table.get("exclude", {})], rows), broken
 
 
 def tally(rows):
@@ -360,7 +379,7 @@ def group_ledger(table, types, rows):
         names = sorted({node.get("name") for root in roots for node in nodes(root)} & set(types) - set(table["by"]))
         latest = max(rows, key=lambda row: in_order(pick(row, [order, *names])))
         if len({bool(row["#"]) for row in rows if row[order] == latest[order]}) > 1:
-            raise Fault("order-tie")
+            raise Fault("TAB-9")
         entry["latest"] = {"row": shown(latest, [order, *names]), "qualifies": not latest["#"]}
     return entry
 
@@ -429,7 +448,7 @@ def apply_formulas(table, result, groups, pinned, scalar):
     every(operator.call, steps + [partial(cell, name, index) for name in formulas for index in range(len(result.rows))])
 
 
-def derive_table(table, relation, other, constants, published):
+def derive_table(table, relation, other, constants, is_published):
     pinned = {name: read(constant["value"], constant["type"]) for name, constant in constants.items()}
 
     def scalar(expression, row):
@@ -438,7 +457,7 @@ def derive_table(table, relation, other, constants, published):
     unmatched = 0
     if other:
         relation, unmatched = look_up(relation, other, table["lookup"]["on"])
-    relation, codes = apply_rules(table, relation, scalar)
+    relation, broken = apply_rules(table, relation, scalar)
     ledger = table_ledger(relation) | unless_empty(lookup_unmatched=unmatched)
     types = column_types(table, relation.types, {name: constant["type"] for name, constant in constants.items()})
     result, groups = Relation(types, relation.key, relation.rules, relation.rows), []
@@ -453,23 +472,27 @@ def derive_table(table, relation, other, constants, published):
     def list_groups():
         entries = [group_ledger(table, relation.types, rows) for rows in groups]
         outages = [entry for entry in entries if "latest" in entry and not entry["latest"]["qualifies"]]
-        members = {"groups": entries if published else outages[:1000], "outages": len(outages)}
+        members = {"groups": entries if is_published else outages[:1000], "outages": len(outages)}
         ledger.update({name: value for name, value in members.items() if value})
 
     steps.append(list_groups)
     try:
         every(operator.call, steps)
     except Fault as fault:
-        codes.update(fault.args)
-    if codes:
-        raise Refusal(*codes)
+        broken.update(fault.args)
+    if broken:
+        raise Refusal(*broken)
     return result, ledger
+
+
+def published(table):
+    return [shown(row, [*table.key, *table.types]) for row in table.ordered(table.unmarked())]
 
 
 def derive(method, rows, childless=None):
     """The manifest's `results`, or the set of refusal codes. `childless` names each source's childless parents."""
     sources = {name: read_source(source, rows[name]) for name, source in method["sources"].items()}
-    constants, codes, ledger = method.get("values", {}), set(), {"sources": {}, "tables": {}}
+    constants, broken, ledger = method.get("values", {}), set(), {"sources": {}, "tables": {}}
 
     @cache
     def relation(name):
@@ -485,19 +508,16 @@ def derive(method, rows, childless=None):
                 return None
             result, ledger["tables"][name] = derive_table(table, start, other, constants, name in method["publish"])
         except Refusal as refusal:
-            codes.update(refusal.args)
+            broken.update(refusal.args)
             return None
         return result
 
     try:
         relations = {name: relation(name) for name in [*sources, *method["tables"]]}
-    except Limit:
-        return codes | {"limit-exceeded"}
-    if codes:
-        return codes
-    tables = {}
-    for name in method["publish"]:
-        table = relations[name]
-        tables[name] = [shown(row, [*table.key, *table.types]) for row in table.ordered(table.unmarked())]
+    except Limit as limit:
+        broken.update(limit.args)
+    if broken:
+        return {CODES[obligation] for obligation in broken}
+    tables = {name: published(relations[name]) for name in method["publish"]}
     values = {name: constant["value"] for name, constant in constants.items()}
     return {"values": values, "tables": tables, "ledger": ledger}
