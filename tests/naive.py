@@ -286,6 +286,8 @@ def read_source(source, rows):
 
 def population(source, relation, roster, childless):
     rows, broken, missing = relation.rows, set(), []
+    if not rows:
+        raise Refusal("SRC-25")
     if len({pick(row, relation.key) for row in rows}) < len(rows):
         broken.add("POP-1")
     if roster:
@@ -306,8 +308,6 @@ def population(source, relation, roster, childless):
     absent = max(len(missing), shortfall)
     if shortfall < 0:
         broken.add("POP-2")
-    if not rows:
-        broken.add("SRC-25")
     if broken:
         raise Refusal(*broken)
     nulls = Counter(name for row in rows for name in relation.types if row[name] is None)
@@ -375,7 +375,8 @@ def group_ledger(table, types, rows):
     entry |= unless_empty(rules=dict(Counter(rule for row in rows for rule in row["#"])))
     if order := table.get("order"):
         roots = [rule["when"] for rule in table.get("exclude", {}).values()]
-        roots += [node for each in table["columns"] for node in nodes(each["formula"]) if node["op"] in AGGREGATES]
+        formulas = [column["formula"] for column in table.get("columns", [])]
+        roots += [node for formula in formulas for node in nodes(formula) if node["op"] in AGGREGATES]
         names = sorted({node.get("name") for root in roots for node in nodes(root)} & set(types) - set(table["by"]))
         latest = max(rows, key=lambda row: in_order(pick(row, [order, *names])))
         if len({bool(row["#"]) for row in rows if row[order] == latest[order]}) > 1:

@@ -9,6 +9,7 @@ import tarfile
 import zlib
 from collections.abc import Callable
 from functools import partial
+from pathlib import Path
 from typing import NamedTuple
 
 from naive import Refusal
@@ -33,7 +34,7 @@ class Entry(NamedTuple):
 
 def directory_entries(root):
     for folder, folders, files in os.walk(root):
-        for path in (root.joinpath(os.path.relpath(folder, root), name) for name in folders + files):
+        for path in sorted(Path(folder, name) for name in folders + files):
             yield Entry(path.relative_to(root).as_posix(), stat.S_IFMT(path.lstat().st_mode), path.read_bytes)
 
 

@@ -13,17 +13,17 @@ SPACES = " \t\u00a0"
 
 def from_text(text, name, column, dialect, is_plain_text):
     mapping, type_ = dict(column.get("map", [])), column["type"]
+    demand(not is_plain_text or "trim" in dialect or text == text.strip(SPACES), "ROW-7")
     if text in mapping:
         return value_of(mapping[text])
     if "map" not in column and type_ == "text":
-        demand(not is_plain_text or "trim" in dialect or text == text.strip(SPACES), "ROW-7")
         return text
     if "map" not in column and type_ == "time":
         time = time_of(text, dialect.get("time_formats", {}).get(name))
         demand(time, "ROW-6")
         return time
     value = None
-    if is_plain_text:
+    if is_plain_text and type_ in naive.NUMERIC:
         value = BOOLEANS.get(text.lower(), numeral_of(text, dialect.get("decimal", "."), dialect.get("thousands")))
     demand(value is not None, "ROW-4" if "map" in column else "ROW-5" if is_plain_text and type_ != "bool" else "ROW-3")
     return fitted(value, column)

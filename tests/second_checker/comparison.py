@@ -8,14 +8,10 @@ from second_checker.findings import distinct
 UNREADABLE = object()
 
 
-def normal(value):
-    return " ".join(value.split()) if isinstance(value, str) else value
-
-
 def agrees(shown, exact, type_, places, spelled=0):
     """`spelled` is the number of places that the shown text has."""
     if shown is UNREADABLE or shown is None or exact is None or type_ not in {"int", "number"}:
-        return normal(shown) == normal(exact)
+        return shown == exact
     shown, exact = Fraction(shown), Fraction(exact)
     must_equal = type_ == "int" or shown.denominator == exact.denominator == 1
     is_close = abs(shown - exact) <= (0 if must_equal else abs(exact) / 10**9)
@@ -27,16 +23,13 @@ def agrees(shown, exact, type_, places, spelled=0):
     return abs(shown - exact) <= Fraction(1, 2 * 10**places)
 
 
-def identity(row, names):
-    return tuple(normal(row[name]) for name in names)
-
-
-def tells_apart(table, names):
+def tells_apart(table, names, identity):
     return distinct(identity(row, names) for row in table.unmarked())
 
 
-def shown_rows(surface, table, names, identities, findings):
-    """The row of the table that each identity shows, or None."""
+def shown_rows(surface, table, names, identity, shown, findings):
+    """The row of the table that each shown row names, or None."""
+    identities = [identity(row, names) for row in shown]
     rows = {identity(row, names): row for row in table.unmarked()}
     findings.note("partial" in surface or set(identities) <= rows.keys(), "SUR-12")
     findings.note(rows.keys() <= set(identities), "SUR-13")

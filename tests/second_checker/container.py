@@ -4,9 +4,10 @@ import re
 import stat
 from unicodedata import normalize
 
+from naive import Refusal
 from second_checker import budget
 from second_checker.archives import archive_entries, directory_entries
-from second_checker.findings import Findings, demand, distinct
+from second_checker.findings import demand
 from second_checker.strict_json import digest
 
 MANIFEST, ATTRIBUTES, ENVELOPE, EVIDENCE = "vac.json", ".gitattributes", "vac.sig.json", "evidence/"
@@ -20,9 +21,12 @@ def check_path(path):
     demand(not any(map(RESERVED.fullmatch, segments)), "BOX-7")
 
 
-def check_distinct(paths):
-    folders = {path[: slash.start()] for path in paths for slash in re.finditer("/", path)}
-    demand(distinct(normalize("NFD", normalize("NFD", path).casefold()) for path in [*paths, *folders]), "BOX-8")
+def claim_name(path, taken):
+    """`taken` has what stands at each folded path so far. A folder's path ends in `/`."""
+    for name in [*(path[: slash.end()] for slash in re.finditer("/", path)), path]:
+        folded = normalize("NFD", normalize("NFD", name.removesuffix("/")).casefold())
+        demand(folded not in taken or (taken[folded] == name and name != path), "BOX-8")
+        taken[folded] = name
 
 
 def root_of(names):
@@ -30,30 +34,40 @@ def root_of(names):
     return roots[0] if roots and MANIFEST not in names else ""
 
 
-def list_files(path):
-    """What reads each file, by its path."""
-    is_archive, broken = not path.is_dir(), Findings()
-    if is_archive:
-        demand(stat.S_ISREG(path.stat().st_mode), "BOX-1")
-        entries = [entry._replace(name=entry.name.removeprefix("./")) for entry in archive_entries(path.read_bytes())]
-    else:
-        entries = list(directory_entries(path))
+def within_root(entries):
+    entries = [entry._replace(name=entry.name.removeprefix("./")) for entry in entries]
+    entries = [entry for entry in entries if (entry.name, entry.kind) != (".", stat.S_IFDIR)]
+    root = root_of([entry.name for entry in entries])
+    if root:
+        check_path(root[:-1])
+        entries = [entry for entry in entries if (entry.name, entry.kind) != (root[:-1], stat.S_IFDIR)]
+        demand(all(entry.name.startswith(root) for entry in entries), "BOX-3")
+    return [entry._replace(name=entry.name.removeprefix(root)) for entry in entries]
+
+
+def list_files(path, findings):
+    """What reads each file, by its path, or None for one that is refused."""
+    demand(path.is_dir() or stat.S_ISREG(path.stat().st_mode), "BOX-1")
+    entries = list(directory_entries(path)) if path.is_dir() else archive_entries(path.read_bytes())
     budget.charge("files", len(entries))
-    root = root_of([entry.name for entry in entries]) if is_archive else ""
-    files = []
-    for name, kind, read in entries:
-        if kind == stat.S_IFDIR and name in {"", ".", root[:-1]}:
-            continue
-        with broken.step():
-            check_path(name.removeprefix(root))
-            demand(kind in {stat.S_IFDIR, stat.S_IFREG}, "BOX-4")
-            if kind == stat.S_IFREG:
-                demand(name.startswith(root), "BOX-3")
-                files.append((name.removeprefix(root), read))
-    with broken.step():
-        check_distinct([name for name, _ in files])
-    broken.settle()
-    return dict(files)
+    files, taken = {}, {}
+    for name, kind, read in entries if path.is_dir() else within_root(entries):
+        if kind != stat.S_IFDIR:
+            files[name] = None
+        with findings.step():
+            check_path(name)
+            if kind != stat.S_IFDIR:
+                demand(kind == stat.S_IFREG, "BOX-4")
+                claim_name(name, taken)
+                files[name] = read
+    return files
+
+
+def content(files, path):
+    demand(path in files, "BOX-9")
+    if files[path] is None:
+        raise Refusal
+    return files[path]()
 
 
 class Evidence:
@@ -68,17 +82,16 @@ class Evidence:
         return self.checked(self.pins[path])
 
     def checked(self, pin):
-        demand(pin["path"] in self.files, "BOX-9")
-        data = self.files[pin["path"]]()
+        data = content(self.files, pin["path"])
         if (len(data), digest(data)) != (pin["size"], pin["sha256"]):
             unix = data.replace(b"\r\n", b"\n")
             demand(pin["sha256"] not in {digest(unix), digest(unix.replace(b"\n", b"\r\n"))} - {digest(data)}, "BOX-13")
-            demand(False, "BOX-12")
+            raise Refusal("BOX-12")
         return data
 
     def check_listing(self, findings):
         listed = {MANIFEST, ATTRIBUTES, *(pin["path"] for pin in self.pins.values())}
         findings.note(listed <= self.files.keys(), "BOX-9")
-        findings.note(self.files.keys() <= listed | {ENVELOPE}, "BOX-10")
+        findings.note(not any(self.files[path] for path in self.files.keys() - listed - {ENVELOPE}), "BOX-10")
         with findings.step():
             self.checked({"path": ATTRIBUTES, "size": 8, "sha256": digest(b"* -text\n")})

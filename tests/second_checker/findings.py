@@ -22,10 +22,6 @@ class Findings(set):
         if not holds:
             self.add(obligation)
 
-    def settle(self):
-        if self:
-            raise Refusal(*self)
-
 
 def demand(holds, obligation):
     if not holds:

@@ -3,8 +3,9 @@
 import re
 
 from second_checker.findings import demand, refusing
+from second_checker.manifest import NAME
 
-TOKEN = re.compile(r"\{([A-Za-z_][A-Za-z0-9_]*)\}|\[(!?+)([^\]]*)\]|.", re.DOTALL)
+TOKEN = re.compile(rf"\{{({NAME})\}}|\[(!?+)(\]?[^\]]*)\]|.", re.DOTALL)
 
 
 def translate(token):
@@ -26,7 +27,7 @@ def compiled(glob):
     demand(len(glob) <= 1024 and len(segments) <= 100, "SRC-2")
     segments += ["*"] * (segments[-1] == "**")
     parts = [
-        "(?:[^/]+/)*" if part == "**" else "".join(map(translate, TOKEN.finditer(part))) + "/" for part in segments
+        "(?:[^/]*/)*" if part == "**" else "".join(map(translate, TOKEN.finditer(part))) + "/" for part in segments
     ]
     with refusing("SRC-2", re.error):
         return re.compile("".join(parts))

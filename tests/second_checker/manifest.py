@@ -2,17 +2,20 @@
 
 import copy
 import json
+import re
 from functools import cache
 
 from jsonschema import Draft202012Validator
 
 from naive import ROOT, canonical, nodes, unless_empty
 from second_checker import budget
-from second_checker.container import EVIDENCE, check_distinct, check_path
-from second_checker.findings import Findings, demand
+from second_checker.container import EVIDENCE, check_path
+from second_checker.findings import demand
 from second_checker.strict_json import everything, id_of, parse_bytes
 from second_checker.values import is_constant
 
+NAME = "[A-Za-z_][A-Za-z0-9_]*"
+TABLE_NAME = "[A-Za-z_][A-Za-z0-9_-]*"
 PROSE = ("reason", "absent", "partial", "statement", "unbound")
 SPELLING = ("decimal", "thousands", "time_formats", "title_rows", "trim")
 
@@ -73,10 +76,15 @@ def check_shape(manifest):
     if not shape(True).is_valid(manifest):
         demand(False, "MAN-8" if shape(False).is_valid(manifest) else "MAN-7")
     claim, method = manifest["claim"], manifest["method"]
-    prose = [claim["title"], claim["statement"], claim["scope"], *claim["limitations"]]
+    prose = [claim["title"], claim["statement"], claim["scope"], *claim["limitations"], claim.get("publisher", "-")]
     prose += [holder[name] for holder, name in prose_places(method)]
     demand(all(map(str.strip, prose)) and all(map(is_constant, constants(method))), "MAN-7")
-    demand(all((step["op"] == "index") == isinstance(step["arg"], int) for step in all_steps(method)), "MAN-7")
+    for step in all_steps(method):
+        demand((step["op"] == "index") == isinstance(step["arg"], int), "MAN-7")
+        demand(step["op"] in {"key", "index"} or (re.fullmatch(NAME, step["arg"]) and len(step["arg"]) <= 100), "MAN-7")
+    for node in all_nodes(method):
+        leaf = {node["op"]} & {"name", "literal"}
+        demand(node.keys() - {"op"} == leaf if leaf else node.keys() <= {"op", "args"}, "MAN-7")
     demand(not any({"probe", "unbound"} <= found.keys() for found in each(method, "assumptions")), "MAN-7")
 
 
@@ -89,15 +97,11 @@ def read_manifest(data):
         demand(not isinstance(value, float) and not (isinstance(value, int) and abs(value) >= 2**53), "MAN-5")
     demand(canonical(manifest).encode() == data, "MAN-6")
     check_shape(manifest)
-    paths, broken = [artifact["path"] for artifact in manifest["artifacts"]], Findings()
+    paths = [artifact["path"] for artifact in manifest["artifacts"]]
     for path in paths:
-        with broken.step():
-            check_path(path)
-            demand(path.startswith(EVIDENCE), "MAN-9")
-    with broken.step():
-        demand(paths == sorted(set(paths)), "MAN-10")
-        check_distinct(paths)
-    broken.settle()
+        check_path(path)
+        demand(path.startswith(EVIDENCE), "MAN-9")
+    demand(paths == sorted(set(paths)), "MAN-10")
     return manifest
 
 
@@ -107,8 +111,8 @@ def is_draft(manifest):
 
 
 def protected(manifest):
-    pairs = [[artifact["path"].removeprefix(EVIDENCE), artifact["sha256"]] for artifact in manifest["artifacts"]]
-    return [pair for pair in pairs if pair[0] in each(manifest["claim"], "protected")]
+    paths = {EVIDENCE + path for path in each(manifest["claim"], "protected")}
+    return [[artifact["path"], artifact["sha256"]] for artifact in manifest["artifacts"] if artifact["path"] in paths]
 
 
 def in_canonical_order(objects):

@@ -48,7 +48,7 @@ def check_column(column, walked):
     demand(all(step["arg"] in walked for step in column["at"] if step["op"] == "bound"), "MET-17")
     demand(distinct([text for text, _ in each(column, "map")] + each(column, "null")), "MET-1")
     singles = [column[name] for name in ("min", "max") if name in column] + [to for _, to in each(column, "map")]
-    type_ = column_type(column)
+    type_ = column["type"]
     for constant in [*singles, *filter(None, [column.get("one_of")])]:
         demand(constant["type"] == type_ or (constant["type"], type_) == ("int", "number"), "MET-18")
         demand(isinstance(constant["value"], list) == (constant is column.get("one_of")), "MET-18")
@@ -92,7 +92,7 @@ def input_heading(table, headings):
 
 
 def check_rules(table, inherited, pinned, inside):
-    demand(distinct([*inherited, *table.get("exclude", {}), *table.get("require", {})]), "MET-1")
+    demand(distinct([*inherited, *table.get("exclude", {})]), "MET-1")
     exclusions = [rule["when"] for rule in each(table, "exclude")]
     for rule in exclusions + each(table, "require"):
         found = check_expression(rule, inside)

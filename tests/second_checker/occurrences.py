@@ -30,7 +30,9 @@ def cut(parts):
 
 def literal(text):
     pieces = re.findall(f"{SPACE}*={SPACE}*|{SPACE}+|.", text, re.DOTALL)
-    spaced = (f"{SPACE}*={SPACE}*" if "=" in piece else f"{SPACE}+" if piece[0] in SPACES else None for piece in pieces)
+    spaced = (
+        f"{SPACE}*={SPACE}*+" if "=" in piece else f"{SPACE}++" if piece[0] in SPACES else None for piece in pieces
+    )
     return "".join(pattern or re.escape(piece) for pattern, piece in zip(spaced, pieces, strict=True))
 
 
@@ -41,13 +43,13 @@ def number(parts, index, null):
     start = rf"(?:(?<=%[0-9A-Fa-f]{{2}})|(?<!\d)(?<!\d[{marks}]))"
     numeral = rf"(?:[-+−]|(?<!\w)(?:{OTHER_MINUS}))?\.?\d+(?:(?:[{marks}]|\{{,\}}|\\,)\d+)*(?:\.?[eE][-+−]?\d+)?"
     percent = rf"{SPACE}?\\?%" if placeholder.is_percent else "" if after else "%?+"
-    instead = "" if null is None else "|" + literal(null)
+    instead = "|" + re.escape(null) if null else ""
     return f"{BEFORE}({start}(?>{numeral}){percent}{instead}){AFTER}"
 
 
-def cell_pattern(parts, null, is_last):
+def cell_pattern(parts, null, is_first, is_last):
     """A placeholder of text opens an atomic group, since its choice is final."""
-    pattern = "(?:"
+    pattern = "(?:" if is_first else f"(?:{SPACE}*+"
     for index, part in enumerate(parts):
         if isinstance(part, str):
             pattern += literal(part)
@@ -56,32 +58,32 @@ def cell_pattern(parts, null, is_last):
         else:
             takes_rest = index == len(parts) - 1 and not part.is_wildcard
             pattern += ")(?>(.*)" if takes_rest else ")(?>(.*?)"
-    return re.compile(pattern + (")" if is_last else r"\Z)"), re.DOTALL)
+    return re.compile(pattern + (")" if is_last else rf"{SPACE}*\Z)"), re.DOTALL)
 
 
 class Matcher:
     def __init__(self, parts, null):
         cells, self.separators = cut(parts)
         self.null, self.placeholders = null, [placeholders(cell) for cell in cells]
-        self.patterns = [cell_pattern(cell, null, cell is cells[-1]) for cell in cells]
+        self.patterns = [cell_pattern(cell, null, cell is cells[0], cell is cells[-1]) for cell in cells]
 
     def taken(self, index, match):
-        texts = [text.strip() for text in match.groups()]
+        texts = [text.strip(SPACES) for text in match.groups()]
         return [
             (part, None if text == self.null else text)
             for part, text in zip(self.placeholders[index], texts, strict=True)
         ]
 
     def in_cell(self, index, text):
-        if text == self.null and any(part.is_number for part in self.placeholders[index]):
+        if text.strip(SPACES) == self.null and any(part.is_number for part in self.placeholders[index]):
             return [(part, None) for part in self.placeholders[index]]
         match = self.patterns[index].match(text) if index else self.patterns[0].search(text)
         return match and self.taken(index, match)
 
     def occurrences(self, line):
         """Each is a list of placeholders with their texts. None is the text of a null."""
-        cells, separators = cut([INVISIBLE.sub("", line)])
-        cells, width, start = ["".join(cell) for cell in cells], len(self.separators), 0
+        pieces = re.split(r"([|\t])", INVISIBLE.sub("", line))
+        cells, separators, width, start = pieces[::2], pieces[1::2], len(self.separators), 0
         if not width:
             yield from (self.taken(0, match) for cell in cells for match in self.patterns[0].finditer(cell) if match[0])
             return

@@ -2,10 +2,15 @@
 
 import naive
 from second_checker import budget
+from second_checker.findings import demand
 from second_checker.manifest import each
 from second_checker.method import inputs, table_order
 from second_checker.sources import read_source
 from second_checker.strict_json import same
+
+
+def combinations(relation, roster, member):
+    return len({naive.pick(row, each(roster, member)) for row in relation.rows})
 
 
 def derive(method, headings, evidence, findings):
@@ -19,6 +24,12 @@ def derive(method, headings, evidence, findings):
     for name, (relation, childless, passed_over) in readings.items():
         source = method["sources"][name]
         roster = readings.get(source.get("roster", {}).get("of"))
+        budget.charge("rows", source.get("count", 0))
+        if roster:
+            budget.charge(
+                "rows",
+                combinations(relation, source["roster"], "per") * combinations(roster.relation, source["roster"], "on"),
+            )
         with findings.step():
             entry = naive.population(source, relation, roster and roster.relation, childless)
             rows += entry["absent"]
@@ -39,9 +50,9 @@ def derive(method, headings, evidence, findings):
 
 def has_entries(stated, names, derived):
     """An entry that could not be derived is not compared."""
-    if not isinstance(stated, dict) or stated.keys() != set(names):
+    if not isinstance(stated, dict) or stated.keys() - set(names):
         return False
-    return all(same(stated[name], derived[name]) for name in names if name in derived)
+    return all(same(stated.get(name), derived[name]) for name in names if name in derived)
 
 
 def without(value, member):
@@ -60,7 +71,8 @@ def compare(manifest, headings, relations, ledger, findings):
     tables = {name: naive.published(relations[name]) for name in method["publish"] if name in relations}
     findings.note(has_entries(results.get("tables"), method["publish"], tables), "RES-3")
     findings.note(results.keys() <= {"values", "tables", "ledger"}, "RES-3")
-    stated = results["ledger"] if isinstance(results.get("ledger"), dict) else {}
+    stated = results.get("ledger")
+    demand(isinstance(stated, dict), "RES-5")
     findings.note(has_entries(stated.get("sources"), method["sources"], ledger), "RES-4")
     findings.note(stated.keys() <= {"sources", "tables"}, "RES-5")
     entries = stated.get("tables")

@@ -48,7 +48,7 @@ def read_file(source, file, documents):
         known = file.labels | bound
         for name, column in source["columns"].items():
             followed = {step["arg"] for step in column["at"] if step["op"] == "bound"}
-            if "root" in column and followed <= bound.keys() and document is not CHILDLESS:
+            if "root" in column and followed <= bound.keys():
                 with suppress(Refusal):
                     known[name] = value(name, None, document, bound)
         named = {name: written(known[name]) for name in source["key"] if name in known}
@@ -62,4 +62,4 @@ def read_file(source, file, documents):
             else:
                 row = {name: value(name, found, document, bound) for name in source["columns"]}
                 rows.append(row | file.labels | bound | {"@file": file.name, "@row": len(rows) + 1, "#": frozenset()})
-    return rows, parents if rows or parents else [parent(CHILDLESS, {})]
+    return rows, parents if rows or parents else [parent(None, {})]

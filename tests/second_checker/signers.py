@@ -1,10 +1,10 @@
 """Section 15: the keys that the reader's list trusts."""
 
 import re
+from datetime import UTC, datetime
 from fnmatch import fnmatchcase
 
 from second_checker.signatures import from_base64
-from second_checker.values import time_of
 
 FIELD = r'(?:"[^"]*"|[^\s"])+'
 LINE = re.compile(rf"\s*(?!#){FIELD}\s+(?:({FIELD})\s+)??ssh-ed25519\s+([A-Za-z0-9+/]{{68}})(?:\s|$)")
@@ -18,8 +18,12 @@ def allows(option, now):
         found = [each for each in value.split(",") if fnmatchcase("vac", each.removeprefix("!").replace("[", "[[]"))]
         return bool(found) and not any(each.startswith("!") for each in found)
     digits = value.removesuffix("Z")
-    bound = time_of(digits, SPELLINGS.get(len(digits)))
-    return bool(bound) and {"valid-after": bound <= now, "valid-before": now <= bound}.get(name, False)
+    try:
+        moment = datetime.strptime(digits, SPELLINGS[len(digits)]).replace(tzinfo=None if digits == value else UTC)
+        bound = int(moment.timestamp()) * 10**9
+    except (KeyError, ValueError):
+        return False
+    return {"valid-after": bound <= now.nanoseconds, "valid-before": now.nanoseconds <= bound}.get(name, False)
 
 
 def trusted_keys(text, now):

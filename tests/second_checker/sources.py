@@ -10,7 +10,7 @@ from naive import Relation
 from second_checker import budget
 from second_checker.archives import zip_entries
 from second_checker.assumptions import RECORD
-from second_checker.findings import Findings, demand, distinct
+from second_checker.findings import demand, distinct
 from second_checker.globs import matching
 from second_checker.manifest import each
 from second_checker.parquet_documents import parquet_documents
@@ -90,12 +90,10 @@ def documents(source, file, data, passed_over):
 
 
 def read_source(source, heading, evidence):
-    reading, broken = Reading(Relation(heading.types(), heading.key, [], []), [], Counter()), Findings()
+    reading = Reading(Relation(heading.types(), heading.key, [], []), [], Counter())
     for path, labels in artifacts_of(source, evidence).items():
-        with broken.step():
-            for file, data in files_in(source, path, labels, evidence.read(path), reading.passed_over):
-                rows, parents = read_file(source, file, documents(source, file, data, reading.passed_over))
-                reading.relation.rows.extend(rows)
-                reading.childless.extend(parents)
-    broken.settle()
+        for file, data in files_in(source, path, labels, evidence.read(path), reading.passed_over):
+            rows, parents = read_file(source, file, documents(source, file, data, reading.passed_over))
+            reading.relation.rows.extend(rows)
+            reading.childless.extend(parents)
     return reading

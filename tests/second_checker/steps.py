@@ -7,10 +7,10 @@ from naive import Limit, Time
 from second_checker import budget, results
 from second_checker.assumptions import RECORD, check_assumptions, probes
 from second_checker.claim import Claim
-from second_checker.container import ENVELOPE, MANIFEST, Evidence, list_files
+from second_checker.container import ENVELOPE, MANIFEST, Evidence, content, list_files
 from second_checker.findings import Findings, demand
 from second_checker.history import check_history
-from second_checker.manifest import all_nodes, all_steps, each, is_draft, method_id, read_manifest
+from second_checker.manifest import all_nodes, all_steps, each, is_draft, method_id, read_manifest, source_columns
 from second_checker.method import check_method
 from second_checker.signatures import signing_keys
 from second_checker.signers import trusted_keys
@@ -44,9 +44,8 @@ class Run:
 
 
 def size_of(method):
-    holders = each(method, "sources") + each(method, "tables")
-    listed = sum(len(each(method, member)) for member in ("tables", "surfaces", "assumptions"))
-    return len(all_nodes(method) + all_steps(method)) + sum(len(each(holder, "columns")) for holder in holders) + listed
+    listed = sum(len(each(method, member)) for member in ("sources", "tables", "surfaces", "assumptions"))
+    return len(all_nodes(method) + all_steps(method) + source_columns(method)) + listed
 
 
 def bind(run):
@@ -61,13 +60,14 @@ def bind(run):
     for surface in each(method, "surfaces"):
         with run.findings.step():
             run.displays.append((TextSurface if "text" in surface else Summary)(surface, method, run.headings))
-    shown = sum(len(getattr(display, "placeholders", [])) for display in run.displays)
+    shown = sum(len(placeholders(parts)) for display in run.displays for parts in display.templates)
     budget.charge("expression_nodes", size_of(method) + shown)
 
 
 def check_numbers(run, evidence):
     run.relations, ledger = results.derive(run.manifest["method"], run.headings, evidence, run.findings)
-    results.compare(run.manifest, run.headings, run.relations, ledger, run.findings)
+    with run.findings.step():
+        results.compare(run.manifest, run.headings, run.relations, ledger, run.findings)
     shown = 0
     for display in run.displays:
         if display.reads <= run.relations.keys():
@@ -81,21 +81,20 @@ def check_uses(run, evidence):
     used = {file["path"] for surface in each(method, "surfaces") for file in each(surface, "files")}
     used.update(each(claim, "attachments"), each(claim, "protected"))
     run.findings.note(used <= evidence.pins.keys(), "MAN-12")
-    if run.headings:
+    if method["sources"].keys() <= run.relations.keys():
         used.update([RECORD] if probes(method) else [], *(artifacts_of(s, evidence) for s in each(method, "sources")))
         demand(evidence.pins.keys() <= used, "MAN-13")
 
 
 def check_bundle(run, path, now):
-    files, findings = list_files(path), run.findings
-    demand(MANIFEST in files, "BOX-9")
-    data = files[MANIFEST]()
+    files, findings = list_files(path, run.findings), run.findings
+    data = content(files, MANIFEST)
     run.bundle_id = "sha256:" + digest(data)
     run.manifest = read_manifest(data)
     findings.note(not is_draft(run.manifest), "MAN-11")
     if ENVELOPE in files:
         with findings.step():
-            run.keys = signing_keys(files[ENVELOPE](), data)
+            run.keys = signing_keys(content(files, ENVELOPE), data)
     evidence = Evidence(files, run.manifest["artifacts"])
     evidence.check_listing(findings)
     with findings.step():
@@ -103,8 +102,9 @@ def check_bundle(run, path, now):
         check_numbers(run, evidence)
     with findings.step():
         check_assumptions(run.manifest, evidence, now, findings)
-    with findings.step():
-        check_uses(run, evidence)
+    if run.headings:
+        with findings.step():
+            check_uses(run, evidence)
     for artifact in evidence.pins:
         with findings.step():
             evidence.read(artifact)
@@ -123,7 +123,8 @@ def verify(path, demands):
     try:
         with run.findings.step():
             check_bundle(run, path, demands.now)
-            check_demands(run, demands)
     except Limit as limit:
         run.findings.update(limit.args)
+    with run.findings.step():
+        check_demands(run, demands)
     return run

@@ -1,12 +1,15 @@
 """Section 11: summaries."""
 
+from naive import pick
 from second_checker import budget
-from second_checker.comparison import agrees, identity, shown_rows, tells_apart
+from second_checker.comparison import agrees, shown_rows, tells_apart
 from second_checker.findings import demand
 from second_checker.typing_rules import check_matched
 
 
 class Summary:
+    templates = ()
+
     def __init__(self, surface, method, headings):
         demand(surface["from"] in headings and surface["table"] in method["tables"], "MET-3")
         shown, table = headings[surface["from"]], headings[surface["table"]]
@@ -24,8 +27,8 @@ class Summary:
         """The number of rows shown."""
         summary, table = relations[self.surface["from"]].unmarked(), relations[self.surface["table"]]
         budget.charge("published_rows", len(table.unmarked()))
-        demand(tells_apart(table, self.keys), "SUR-11")
-        rows = shown_rows(self.surface, table, self.keys, [identity(row, self.keys) for row in summary], findings)
+        demand(tells_apart(table, self.keys, pick), "SUR-11")
+        rows = shown_rows(self.surface, table, self.keys, pick, summary, findings)
         for shown, row in zip(summary, rows, strict=True):
             for name in self.compared if row else []:
                 places = self.surface.get("places", {}).get(name)

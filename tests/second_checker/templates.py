@@ -5,13 +5,13 @@ from dataclasses import dataclass
 
 import naive
 from second_checker.findings import demand
+from second_checker.manifest import NAME, TABLE_NAME
 from second_checker.method import pinned_values
 from second_checker.values import value_of
 
-NAME = r"[A-Za-z_][A-Za-z0-9_]*"
 KEY = re.compile(r'\[(?:"((?:[^"\\]|\\["\\])*)"|([^\]]*))\]')
 TOKEN = re.compile(
-    rf"\{{\{{|\}}\}}|[^{{}}]+|\{{(?:(?P<table>[A-Za-z_][A-Za-z0-9_-]*)(?P<keys>(?:{KEY.pattern})*)\.)?"
+    rf"\{{\{{|\}}\}}|[^{{}}]+|\{{(?:(?P<table>{TABLE_NAME})(?P<keys>(?:{KEY.pattern})*)\.)?"
     rf"(?P<name>{NAME})(?::(?P<format>[^{{}}]*))?\}}"
 )
 FORMAT = re.compile(r"\+?,?(?:d|(?:\.([0-4]?[0-9]))?[f%])?")
@@ -45,9 +45,9 @@ class Placeholder:
 
     @property
     def places(self):
-        if not (self.format or "").endswith(("d", "f", "%")):
+        if not (self.format or "").endswith(("f", "%")):
             return None
-        return 0 if self.format.endswith("d") else int(FORMAT.fullmatch(self.format)[1] or 6) + 2 * self.is_percent
+        return int(FORMAT.fullmatch(self.format)[1] or 6) + 2 * self.is_percent
 
     def bind(self, method, headings, table):
         pinned = pinned_values(method)

@@ -3,7 +3,6 @@
 import re
 from unicodedata import normalize
 
-from naive import Limit, Refusal
 from second_checker import budget
 from second_checker.findings import demand, distinct, refusing
 from second_checker.strict_json import parse
@@ -13,6 +12,8 @@ LINE_END = re.compile(r"\r\n|\r|\n|\Z")
 
 def decoded(data, dialect):
     encoding = dialect.get("encoding", "utf-8")
+    if data and encoding in {"utf-16", "utf-32"}:
+        demand(any(data.startswith("\ufeff".encode(encoding + order)) for order in ("-le", "-be")), "SRC-9")
     with refusing("SRC-10" if encoding == "utf-8" else "SRC-9", UnicodeError):
         return data.decode(encoding).removeprefix("\ufeff")
 
@@ -25,12 +26,7 @@ def short_enough(numeral):
 def json_document(text):
     budget.charge("document_bytes", len(text.encode()))
     hooks = {"parse_int": lambda text: int(short_enough(text)), "parse_float": lambda text: float(short_enough(text))}
-    try:
-        return parse(text, "SRC-11", "SRC-12", "SRC-13", **hooks)
-    except Refusal as refusal:
-        if "SRC-13" in refusal.args:
-            raise Limit("SRC-13") from refusal
-        raise
+    return parse(text, "SRC-11", "SRC-12", "SRC-13", **hooks)
 
 
 def jsonl_documents(text):
@@ -43,11 +39,11 @@ def folded(header):
 
 class FoldedRecord(dict):
     def get(self, key):
-        return super().get(folded(key))
+        return {folded(header): cell for header, cell in self.items()}.get(folded(key))
 
 
 def records(text, position, delimiter):
-    """The cells of each record, or None for a blank row."""
+    """The cells of each record, and whether it is blank."""
     cell = re.compile(rf'"((?:[^"]|"")*+)"|([^"\r\n{delimiter}]*)')
     while position < len(text):
         start, cells = position, []
@@ -58,7 +54,7 @@ def records(text, position, delimiter):
         end = LINE_END.match(text, position)
         demand(end, "SRC-14")
         budget.charge("document_bytes", len(text[start:position].encode()))
-        yield cells if text[start:position].strip(delimiter + " \t") else None
+        yield cells, not text[start:position].strip(delimiter + " \t")
         position = end.end()
 
 
@@ -69,13 +65,13 @@ def csv_documents(text, dialect, needed, passed_over):
         position = LINE_END.search(text, position).end()
     fold, kind = (folded, FoldedRecord) if "headers" in dialect else (str, dict)
     header = None
-    for cells in records(text, position, dialect.get("delimiter", ",")):
-        if cells is None:
+    for cells, is_blank in records(text, position, dialect.get("delimiter", ",")):
+        if header is None:
+            header = cells
+            demand(distinct(filter(None, map(fold, header))), "SRC-15")
+            demand(set(map(fold, needed)) <= set(map(fold, header)), "SRC-16")
+        elif is_blank:
             passed_over["blank_rows"] += 1
-        elif header is None:
-            header = list(map(fold, cells))
-            demand(distinct(filter(None, header)), "SRC-15")
-            demand(set(map(fold, needed)) <= set(header), "SRC-16")
         else:
             demand(len(cells) == len(header), "SRC-17")
-            yield kind((name, cell or None) for name, cell in zip(header, cells, strict=True) if name)
+            yield kind((name, cell or None) for name, cell in zip(header, cells, strict=True))

@@ -4,7 +4,7 @@ import re
 from itertools import pairwise
 
 from second_checker import budget
-from second_checker.comparison import UNREADABLE, agrees, identity, shown_rows, tells_apart
+from second_checker.comparison import UNREADABLE, agrees, shown_rows, tells_apart
 from second_checker.findings import demand
 from second_checker.occurrences import OTHER_MINUS, Matcher
 from second_checker.templates import bound_template, placeholders
@@ -12,9 +12,17 @@ from second_checker.text_documents import LINE_END
 from second_checker.values import BOOLEANS, numeral_of, time_of
 
 
+def normal(value):
+    return " ".join(value.split()) if isinstance(value, str) else value
+
+
+def identity_in_text(row, names):
+    return tuple(normal(row[name]) for name in names)
+
+
 def read_shown(placeholder, text):
     if text is None or placeholder.type == "text":
-        return text
+        return normal(text)
     if not placeholder.is_number:
         value = time_of(text) if placeholder.type == "time" else BOOLEANS.get(text.lower())
         return UNREADABLE if value is None else value
@@ -27,6 +35,10 @@ def read_shown(placeholder, text):
 def spelled_places(placeholder, text):
     decimals = re.fullmatch(r"[^eE]*\.(\d+)[^eE]*", text or "")
     return len(decimals[1]) + 2 * placeholder.is_percent if decimals else 0
+
+
+def row_in(occurrence):
+    return {part.name: read_shown(part, text) for part, text in occurrence[::-1] if part.is_of_row}
 
 
 class TextSurface:
@@ -43,6 +55,7 @@ class TextSurface:
             not any(part.constant and isinstance(part.constant["value"], list) for part in self.placeholders), "SUR-6"
         )
         demand(not re.search("[\r\n]", surface["text"]) and not re.search(r"\d", surface.get("null", "")), "SUR-6")
+        self.templates = [parts]
         self.matcher = Matcher(parts, surface.get("null"))
         self.reads = {self.table, *(part.table for part in self.placeholders)} - {None}
 
@@ -56,25 +69,27 @@ class TextSurface:
             demand(found, "SUR-8")
             yield from ([(part, text) for part, text in each if not part.is_wildcard] for each in found)
 
-    def rows_of(self, occurrences, table, findings):
+    def naming_columns(self, table):
         budget.charge("published_rows", len(table.unmarked()))
         keys = [name for name in table.key if name in self.of_row]
         texts = [name for name in keys if table.types[name] == "text"]
-        names = texts if tells_apart(table, texts) else keys
-        demand(tells_apart(table, names), "SUR-11")
-        shown = [
-            {part.name: read_shown(part, text) for part, text in each[::-1] if part.is_of_row} for each in occurrences
-        ]
-        return shown_rows(self.surface, table, names, [identity(row, names) for row in shown], findings)
+        demand(tells_apart(table, keys, identity_in_text), "SUR-11")
+        return texts if tells_apart(table, texts, identity_in_text) else keys
 
     def compare(self, relations, evidence, findings):
         """The number of rows shown."""
         fixed = {part: part.fixed_value(relations) for part in self.placeholders if not part.is_of_row}
+        table = relations.get(self.table)
+        names = table and self.naming_columns(table)
         occurrences = list(self.occurrences(evidence))
-        rows = self.rows_of(occurrences, relations[self.table], findings) if self.table else [{}] * len(occurrences)
+        rows = [{}] * len(occurrences)
+        if table:
+            rows = shown_rows(self.surface, table, names, identity_in_text, map(row_in, occurrences), findings)
         for occurrence, row in zip(occurrences, rows, strict=True):
             for part, text in occurrence if row is not None else []:
                 exact = row[part.name] if part.is_of_row else fixed[part]
-                holds = agrees(read_shown(part, text), exact, part.type, part.places, spelled_places(part, text))
+                holds = agrees(
+                    read_shown(part, text), normal(exact), part.type, part.places, spelled_places(part, text)
+                )
                 findings.note(holds, "SUR-14")
         return len(occurrences)

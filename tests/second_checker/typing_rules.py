@@ -82,7 +82,6 @@ def check_expression(expression, name, inside=None, table=None):
     """`name` types a name here, and `inside` one in an aggregate. `table` is given in a table's columns."""
     op, args = expression["op"], expression.get("args", [])
     demand(len(args) in ARITY.get(op, ()), "MET-8")
-    demand(expression.keys() - {"op", "args"} == {op} & {"name", "literal"}, "MET-8")
     if op in {"name", "literal"}:
         return name(expression["name"]) if op == "name" else typed_constant(expression["literal"])
     demand(op != "rank" or table, "MET-12")

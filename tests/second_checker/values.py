@@ -37,12 +37,12 @@ def time_of(text, spelling=None):
 def numeral_of(text, decimal=".", thousands=None):
     """None if it is no numeral, or not finite."""
     whole = r"\d*" if not thousands else rf"[1-9]\d{{0,2}}(?:{re.escape(thousands)}\d{{3}})+|\d*"
-    pattern = rf"([-+−]?)({whole})({re.escape(decimal)}\d*)?([eE][-+]?\d+)?"
+    pattern = rf"([-+−]?)({whole})({re.escape(decimal)}\d*)?([eE][-+−]?\d+)?"
     match = len(text) <= 4000 and re.fullmatch(pattern, text, re.ASCII)
     if not match:
         return None
-    sign, whole, fraction, exponent = match.groups("")
-    sign, whole = sign.replace("−", "-"), re.sub(r"\D", "", whole)
+    sign, whole, fraction, exponent = (part.replace("−", "-") for part in match.groups(""))
+    whole = re.sub(r"\D", "", whole)
     if not whole + fraction[1:]:
         return None
     if not fraction and not exponent:
@@ -56,9 +56,12 @@ def is_written(value, type_):
         if not isinstance(value, str):
             return type(value) is int
         decimals = r"(\.\d{1,400})?" if type_ == "number" else ""
-        return bool(re.fullmatch(rf"-?\d{{1,4000}}{decimals}", value, re.ASCII))
+        return (
+            bool(re.fullmatch(rf"-?\d{{1,4000}}{decimals}", value, re.ASCII))
+            and naive.written(Fraction(value)) == value
+        )
     if type_ == "time":
-        return isinstance(value, str) and time_of(value) is not None
+        return isinstance(value, str) and naive.written(time_of(value)) == value
     return type(value) is {"bool": bool, "text": str, "null": type(None)}[type_]
 
 

@@ -2,7 +2,6 @@
 
 from xml.parsers import expat
 
-from naive import Limit
 from second_checker import budget
 from second_checker.findings import demand, refusing
 from second_checker.strict_json import DEEPEST
@@ -10,8 +9,7 @@ from second_checker.strict_json import DEEPEST
 
 def xml_document(data):
     def start(tag, attributes):
-        if len(open_elements) > DEEPEST:
-            raise Limit("SRC-23")
+        demand(len(open_elements) <= DEEPEST, "SRC-23")
         siblings = open_elements[-1][0].setdefault(tag, [])
         demand(isinstance(siblings, list), "SRC-22")
         siblings.append(attributes)
@@ -22,7 +20,7 @@ def xml_document(data):
 
     def end(_):
         element, texts = open_elements.pop()
-        if text := "".join(texts).strip():
+        if text := "".join(texts).strip(" \t\r\n"):
             element["#text"] = text
 
     budget.charge("document_bytes", len(data))
