@@ -26,8 +26,6 @@ class Claim:
         self.templates = [bound_template(claim[name], method, headings) for name in ("title", "statement")]
         self.placeholders = [part for parts in self.templates for part in placeholders(parts)]
         demand(not any(part.is_wildcard for part in self.placeholders), "SUR-15")
-        for parts in self.templates:
-            check_words(parts)
         self.reads = {part.table for part in self.placeholders} - {None}
 
     def compare(self, relations, *_):

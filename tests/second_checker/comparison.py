@@ -32,5 +32,8 @@ def shown_rows(surface, table, names, identity, shown, findings):
     identities = [identity(row, names) for row in shown]
     rows = {identity(row, names): row for row in table.unmarked()}
     findings.note("partial" in surface or set(identities) <= rows.keys(), "SUR-12")
-    findings.note(rows.keys() <= set(identities), "SUR-13")
     return [rows.get(each) for each in identities]
+
+
+def check_all_shown(table, rows, findings):
+    findings.note(len({id(row) for row in rows if row}) == len(table.unmarked()), "SUR-13")

@@ -58,8 +58,8 @@ def list_files(path, findings):
             check_path(name)
             if kind != stat.S_IFDIR:
                 demand(kind == stat.S_IFREG, "BOX-4")
-                claim_name(name, taken)
                 files[name] = read
+                claim_name(name, taken)
     return files
 
 

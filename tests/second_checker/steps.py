@@ -6,7 +6,7 @@ from pathlib import Path
 from naive import Limit, Time
 from second_checker import budget, results
 from second_checker.assumptions import RECORD, check_assumptions, probes
-from second_checker.claim import Claim
+from second_checker.claim import Claim, check_words
 from second_checker.container import ENVELOPE, MANIFEST, Evidence, content, list_files
 from second_checker.findings import Findings, demand
 from second_checker.history import check_history
@@ -57,6 +57,8 @@ def bind(run):
     run.headings = check_method(method)
     with run.findings.step():
         run.displays.append(Claim(claim, method, run.headings))
+        for parts in run.displays[0].templates:
+            check_words(parts)
     for surface in each(method, "surfaces"):
         with run.findings.step():
             run.displays.append((TextSurface if "text" in surface else Summary)(surface, method, run.headings))
@@ -78,9 +80,9 @@ def check_numbers(run, evidence):
 
 def check_uses(run, evidence):
     claim, method = run.manifest["claim"], run.manifest["method"]
-    used = {file["path"] for surface in each(method, "surfaces") for file in each(surface, "files")}
-    used.update(each(claim, "attachments"), each(claim, "protected"))
+    used = {*each(claim, "attachments"), *each(claim, "protected")}
     run.findings.note(used <= evidence.pins.keys(), "MAN-12")
+    used |= {file["path"] for surface in each(method, "surfaces") for file in each(surface, "files")}
     if method["sources"].keys() <= run.relations.keys():
         used.update([RECORD] if probes(method) else [], *(artifacts_of(s, evidence) for s in each(method, "sources")))
         demand(evidence.pins.keys() <= used, "MAN-13")

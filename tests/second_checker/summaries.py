@@ -2,7 +2,7 @@
 
 from naive import pick
 from second_checker import budget
-from second_checker.comparison import agrees, shown_rows, tells_apart
+from second_checker.comparison import agrees, check_all_shown, shown_rows, tells_apart
 from second_checker.findings import demand
 from second_checker.typing_rules import check_matched
 
@@ -29,6 +29,7 @@ class Summary:
         budget.charge("published_rows", len(table.unmarked()))
         demand(tells_apart(table, self.keys, pick), "SUR-11")
         rows = shown_rows(self.surface, table, self.keys, pick, summary, findings)
+        check_all_shown(table, rows, findings)
         for shown, row in zip(summary, rows, strict=True):
             for name in self.compared if row else []:
                 places = self.surface.get("places", {}).get(name)

@@ -4,7 +4,7 @@ import re
 from itertools import pairwise
 
 from second_checker import budget
-from second_checker.comparison import UNREADABLE, agrees, shown_rows, tells_apart
+from second_checker.comparison import UNREADABLE, agrees, check_all_shown, shown_rows, tells_apart
 from second_checker.findings import demand
 from second_checker.occurrences import OTHER_MINUS, Matcher
 from second_checker.templates import bound_template, placeholders
@@ -59,15 +59,13 @@ class TextSurface:
         self.matcher = Matcher(parts, surface.get("null"))
         self.reads = {self.table, *(part.table for part in self.placeholders)} - {None}
 
-    def occurrences(self, evidence):
-        demand(self.surface["files"], "SUR-7")
-        for file in self.surface["files"]:
-            data = evidence.read(file["path"])
-            budget.charge("document_bytes", len(data))
-            lines = LINE_END.split(data.decode(file.get("encoding", "utf-8"), "replace").removeprefix("\ufeff"))
-            found = [each for line in lines for each in self.matcher.occurrences(line)]
-            demand(found, "SUR-8")
-            yield from ([(part, text) for part, text in each if not part.is_wildcard] for each in found)
+    def occurrences(self, file, evidence):
+        data = evidence.read(file["path"])
+        budget.charge("document_bytes", len(data))
+        lines = LINE_END.split(data.decode(file.get("encoding", "utf-8"), "replace").removeprefix("\ufeff"))
+        found = [each for line in lines for each in self.matcher.occurrences(line)]
+        demand(found, "SUR-8")
+        return [[(part, text) for part, text in each if not part.is_wildcard] for each in found]
 
     def naming_columns(self, table):
         budget.charge("published_rows", len(table.unmarked()))
@@ -81,10 +79,17 @@ class TextSurface:
         fixed = {part: part.fixed_value(relations) for part in self.placeholders if not part.is_of_row}
         table = relations.get(self.table)
         names = table and self.naming_columns(table)
-        occurrences = list(self.occurrences(evidence))
+        demand(self.surface["files"], "SUR-7")
+        by_file = []
+        for file in self.surface["files"]:
+            with findings.step():
+                by_file.append(self.occurrences(file, evidence))
+        occurrences = [each for found in by_file for each in found]
         rows = [{}] * len(occurrences)
         if table:
             rows = shown_rows(self.surface, table, names, identity_in_text, map(row_in, occurrences), findings)
+            if len(by_file) == len(self.surface["files"]):
+                check_all_shown(table, rows, findings)
         for occurrence, row in zip(occurrences, rows, strict=True):
             for part, text in occurrence if row is not None else []:
                 exact = row[part.name] if part.is_of_row else fixed[part]
