@@ -11,6 +11,8 @@ from vac_verifier.refusals import OverBudget
 MIB = 1 << 20
 GIB = 1 << 30
 _VALUE_BYTES = 64
+STEPS_PER_FAULT = 20
+"""What a refused row or cell costs. Only so many are listed, but each is found and described."""
 
 Progress = Callable[[str, int, int], None]
 """Called with what is being worked on, how much of it is done, and its size (0 if unknown)."""

@@ -90,6 +90,9 @@ class Findings:
 def did_you_mean(name: str, known: Sequence[str]) -> str:
     """A hint that gives the nearest known name, or else the first few."""
     known = [candidate for candidate in known[:200] if not candidate.startswith("@")]
-    if close := get_close_matches(name[:100], known, n=1):
+    # difflib is cubic, so it sees only the names with the most alike sets of characters.
+    characters = set(name[:100])
+    alike = sorted((each[:200] for each in known), key=lambda each: len(characters.symmetric_difference(each)))[:5]
+    if close := get_close_matches(name[:100], alike, n=1):
         return f"Did you mean `{close[0]}`?"
     return f"Known here: {', '.join(known[:20])}." if known else ""

@@ -57,13 +57,14 @@ def digest_id(data: bytes) -> str:
 
 def read_manifest(container: Container) -> bytes:
     container.meter.check("manifest_bytes", container.find(MANIFEST).size, MANIFEST)
-    return b"".join(container.blocks(MANIFEST))
+    data = b"".join(container.blocks(MANIFEST))
+    # Each value is parsed, checked, and written out again several times.
+    container.meter.check("steps", 10 * strict_json.most_values(data), MANIFEST)
+    return data
 
 
 def parse_manifest(data: bytes, meter: Meter | None = None) -> Manifest:
     meter = meter or Meter(Budget())
-    # Each value is parsed, checked, and written out again several times.
-    meter.check("steps", 10 * strict_json.most_values(data), MANIFEST)
     try:
         raw = strict_json.parse(data, allow_nan=False)
     except strict_json.RepeatedKey as error:

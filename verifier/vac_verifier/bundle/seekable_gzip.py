@@ -47,7 +47,7 @@ class SeekableGzip(io.RawIOBase):
         self._meter.charge("steps", (size // 64) ** 2, self._where)
         data = self.take(size)
         # The map of a sparse file has a number on each line, and no end.
-        self._meter.charge("steps", 16 * data.count(b"\n"), self._where)
+        self._meter.charge("steps", 64 * data.count(b"\n"), self._where)
         return data
 
     def take(self, size: int) -> bytes:

@@ -7,6 +7,7 @@ from decimal import Decimal
 from fractions import Fraction
 from itertools import chain, islice
 
+from vac_verifier.arrays import array
 from vac_verifier.budget import Meter
 from vac_verifier.column import true_rows
 from vac_verifier.derive.plan import Plan
@@ -127,7 +128,8 @@ class Values:
                 f"`{slot.text}` names {len(rows):,} rows of `{slot.table}`, whose key is ({', '.join(frame.key)})."
             )
             raise Refused("placeholder-row", where, message)
-        return frame.written(frame.key, rows)[0], frame.columns[slot.column].take(rows).values()[0]
+        row = array(rows)
+        return frame.written(frame.key, row)[0], frame.columns[slot.column].take(row).values()[0]
 
     def _index(self, table: str, depth: int, where: str) -> dict[tuple[str, ...], list[int]]:
         if (table, depth) not in self._indexes:

@@ -8,6 +8,7 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from vac_verifier.budget import STEPS_PER_FAULT
 from vac_verifier.bundle.method import Source
 from vac_verifier.column import Array, Column
 from vac_verifier.frame import FILE
@@ -63,6 +64,7 @@ class BatchReader:
 
     def _fill(self, batch: Batch, name: str, raw: list[Any] | Array, findings: Findings) -> None:
         def reject(row: int, invalid: Invalid) -> None:
+            self._file.meter.charge("steps", STEPS_PER_FAULT, self._file.name)
             if len(batch.invalid) < findings.most:
                 batch.invalid.append((row, name, invalid.with_traceback(None)))
             else:
@@ -72,6 +74,7 @@ class BatchReader:
 
     def name_parents(self, parents: Reached, documents: list[Any]) -> list[Row]:
         """Each by the key columns that can be read without the missing rows, or else by its place."""
+        self._file.meter.charge("steps", len(parents.nodes) * (50 + len(self._source.key)), self._file.name)
         names: list[Row] = [{} for _ in parents.nodes]
         for key in self._source.key:
             spec = self._source.columns.get(key)

@@ -12,8 +12,10 @@ import pyarrow.compute as pc
 import pyarrow.csv
 
 from vac_verifier.arrays import TRUE
+from vac_verifier.budget import STEPS_PER_FAULT
 from vac_verifier.refusals import Findings, Refused, did_you_mean
 from vac_verifier.rows.reading import (
+    LONG_CHUNK,
     Input,
     Records,
     Task,
@@ -37,7 +39,7 @@ def folded(header: str) -> str:
 
 def read_csv(file: Input, wanted: Wanted) -> Iterator[Task]:
     line = file.dialect.title_rows + 1
-    chunks = whole_lines(_below_title(file), file, quoted=True)
+    chunks = (_weighed(chunk, file) for chunk in whole_lines(_below_title(file), file, quoted=True))
     if not (first := next(chunks, b"")):
         return
     header = match[0] if (match := _RECORD.match(first)) else first
@@ -52,10 +54,17 @@ def read_csv(file: Input, wanted: Wanted) -> Iterator[Task]:
         line = lines.stop
 
 
+def _weighed(chunk: bytes, file: Input) -> bytes:
+    if len(chunk) > LONG_CHUNK:
+        file.meter.hold(sum(map(chunk.count, (file.dialect.delimiter.encode(), b'"', b"\r"))), file.name)
+    return chunk
+
+
 def _below_title(file: Input) -> Iterator[bytes]:
     left = file.dialect.title_rows
     for chunk in whole_lines(as_utf8(file), file) if left else as_utf8(file):
         if left:
+            file.meter.hold(_count_lines(chunk), file.name)
             lines = chunk.splitlines(keepends=True)
             yield b"".join(lines[left:])
             left = max(left - len(lines), 0)
@@ -70,12 +79,12 @@ def _count_lines(data: bytes) -> int:
 
 class _Reader:
     def __init__(self, file: Input, wanted: Wanted, header: bytes, line: int) -> None:
-        self._name, self._delimiter = file.name, file.dialect.delimiter.encode()
+        self._name, self._delimiter, self._meter = file.name, file.dialect.delimiter.encode(), file.meter
         inside = rb"[^%s\r\n]" % self._delimiter
         self._sound = re.compile(rb'(?:[^"]*+(?<!%s)"[^"]*+(?:""[^"]*+)*+"(?!%s))*+[^"]*+' % (inside, inside))
         self._check(header, line)
         self._width = self._count_cells(header)
-        file.meter.charge("steps", 100 * self._width, file.name)
+        file.meter.charge("steps", 1000 * self._width, file.name)
         self._read = {str(index): str(index) for index in range(self._width)}
         headers = [column[0].as_py() or "" for column in self._split(header).columns]
         spell = folded if file.dialect.headers == "folded" else str
@@ -131,6 +140,9 @@ class _Reader:
 
     def records(self, chunk: bytes, lines: range, findings: Findings) -> Records:
         self._check(chunk, lines.start)
+        # Arrow would give each empty line a cell in every column.
+        if len(lines) * self._width > len(chunk) + 1:
+            return self._one_by_one(chunk, lines.start, findings)
         try:
             table = self._split(chunk)
         except pa.ArrowInvalid:
@@ -141,10 +153,12 @@ class _Reader:
 
     def _one_by_one(self, chunk: bytes, line: int, findings: Findings) -> Records:
         kept, numbers, blank = [], [], 0
-        for record in _RECORD.findall(chunk):
+        for record in (match[0] for match in _RECORD.finditer(chunk)):
             if not record.strip(b" \t\r\n" + self._delimiter):
+                self._meter.charge("steps", 10, self._name)
                 blank += 1
             elif (cells := self._count_cells(record)) != self._width:
+                self._meter.charge("steps", STEPS_PER_FAULT, self._name)
                 message = f"The row has {cells} cells, and the header {self._width}."
                 findings.add("csv-row-width", f"{self._name}:{line}", message)
             else:

@@ -2,7 +2,7 @@
 
 import io
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from itertools import islice
 from typing import Any
@@ -12,9 +12,11 @@ import pyarrow.compute as pc
 import pyarrow.json
 
 from vac_verifier import strict_json
+from vac_verifier.budget import STEPS_PER_FAULT, Budget, Meter
 from vac_verifier.bundle.evidence import joined
 from vac_verifier.refusals import Findings, Refused
 from vac_verifier.rows.reading import (
+    LONG_CHUNK,
     Input,
     Records,
     Task,
@@ -39,6 +41,7 @@ _ALL_BUT_SHAPE = bytes(range(256)).translate(None, b'":\n')
 
 def read_json(file: Input, _: Wanted) -> Iterator[Task]:
     data = joined(as_utf8(file), file.meter, "document_bytes", file.name)
+    file.meter.hold(strict_json.most_values(data), file.name)
     yield lambda _: Records([_parse(data, file.name, None)])
 
 
@@ -47,7 +50,7 @@ def read_jsonl(file: Input, wanted: Wanted) -> Iterator[Task]:
     for chunk in whole_lines(as_utf8(file), file):
         check_longest(chunk, io.BytesIO, file)
         lines = range(first, first + line_feeds(chunk) + (not chunk.endswith(b"\n")))
-        yield partial(_records, chunk, lines, file.name, wanted)
+        yield partial(_records, chunk, lines, file.name, wanted, meter=file.meter)
         first = lines.stop
 
 
@@ -65,9 +68,17 @@ def _parse(data: bytes, name: str, line: int | None) -> Any:
         raise Refused("json-syntax", where, f"This is not valid JSON: {cause}.") from error
 
 
-def _records(chunk: bytes, lines: range, name: str, wanted: Wanted, findings: Findings) -> Records:
-    if wanted.flat and len(chunk) >= ARROW_FROM_BYTES and (table := _by_arrow(chunk, len(lines), wanted)) is not None:
+def _records(
+    chunk: bytes, lines: range, name: str, wanted: Wanted, findings: Findings, meter: Meter | None = None
+) -> Records:
+    meter = meter or Meter(Budget())
+    suits_arrow = wanted.flat and ARROW_FROM_BYTES <= len(chunk) <= LONG_CHUNK
+    if (
+        suits_arrow
+        and (table := _by_arrow(chunk, len(lines), wanted, partial(meter.charge, "steps", where=name))) is not None
+    ):
         return Records(table, lines)
+    meter.hold(strict_json.most_values(chunk) + 8 * len(lines), name)
     documents, numbers = [], []
     for number, line in zip(lines, io.BytesIO(chunk), strict=True):
         if text := line.rstrip(b" \t\r\n"):
@@ -75,11 +86,15 @@ def _records(chunk: bytes, lines: range, name: str, wanted: Wanted, findings: Fi
                 documents.append(_parse(text, name, number))
                 numbers.append(number)
             except Refused as refused:
+                meter.charge("steps", STEPS_PER_FAULT, name)
                 findings.record(refused)
+    meter.charge("steps", 4 * (len(lines) - len(numbers)), name)
     return Records(documents, lines if len(numbers) == len(lines) else numbers)
 
 
-def _by_arrow(chunk: bytes, lines: int, wanted: Wanted) -> pa.Table | None:
+def _by_arrow(
+    chunk: bytes, lines: int, wanted: Wanted, charge: Callable[[int], None] = lambda _: None
+) -> pa.Table | None:
     """The chunk as a table, or None wherever Arrow might disagree with jiter."""
     # With `}` before each line end and `{` after it, no value spans lines, so rows = lines means one a line.
     joint = b"}\r\n{" if chunk.endswith(b"\r\n") else b"}\n{"
@@ -89,11 +104,11 @@ def _by_arrow(chunk: bytes, lines: int, wanted: Wanted) -> pa.Table | None:
         return None
     try:
         try:
-            table = _read_like(islice(io.BytesIO(chunk), _FIRST_LINES), chunk)
+            table = _read_like(islice(io.BytesIO(chunk), _FIRST_LINES), chunk, charge)
         except pa.ArrowInvalid as error:
             if not re.search("unexpected field|changed from null", str(error)):
                 raise
-            table = _read_like(_one_of_each_shape(chunk, lines), chunk)
+            table = _read_like(_one_of_each_shape(chunk, lines), chunk, charge)
     except (ValueError, pa.ArrowException):
         return None
     if table.num_rows != lines:
@@ -102,15 +117,20 @@ def _by_arrow(chunk: bytes, lines: int, wanted: Wanted) -> pa.Table | None:
     return None if any(map(_may_be_rounded, table.columns)) else table
 
 
-def _read_like(samples: Iterable[bytes], chunk: bytes) -> pa.Table:
+def _read_like(samples: Iterable[bytes], chunk: bytes, charge: Callable[[int], None]) -> pa.Table:
     """Arrow finds a repeated key only among the fields of its schema, so the schema is closed."""
+    samples = list(samples)
+    charge(sum(map(strict_json.most_values, samples)))
     documents = [strict_json.parse(line, allow_nan=False) for line in samples]
     schema = pa.schema(list(_type_of(documents, iter(range(_MOST_FIELDS)))))
-    return pyarrow.json.read_json(
+    table = pyarrow.json.read_json(
         pa.BufferReader(chunk),
         pyarrow.json.ReadOptions(use_threads=False, block_size=len(chunk) + 1),
         pyarrow.json.ParseOptions(explicit_schema=schema, unexpected_field_behavior="error"),
     )
+    # Each `{}` of a list takes a slot for every field.
+    charge(max(table.get_total_buffer_size() - 4 * len(chunk), 0) // 64)
+    return table
 
 
 def _one_of_each_shape(chunk: bytes, lines: int) -> Iterable[bytes]:

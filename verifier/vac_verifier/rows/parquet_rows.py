@@ -38,6 +38,9 @@ def read_parquet(file: Input, wanted: Wanted) -> Iterator[Task]:
                 file.meter.hold(sum(_objects(chunk) for column in table.columns for chunk in column.chunks), file.name)
                 documents = _documents(table.to_struct_array().chunk(0)) if table.num_columns else [{}] * len(table)
                 yield partial(_ready, Records(documents))
+    except MemoryError:
+        # Arrow's is an ArrowException too, but says nothing about the file.
+        raise
     except (pa.ArrowException, OSError, ValueError, OverflowError, LookupError) as error:
         raise Refused("parquet-damaged", file.name, f"The file cannot be read as Parquet: {error}") from error
 
@@ -63,7 +66,10 @@ def parquet_tables(data: bytes, names: list[str] | None, where: str, meter: Mete
     # instead. It takes at least one leaf, or Arrow divides by the size of the batch.
     next(reader.reader.iter_batches(0, list(range(footer.num_row_groups)), leaves, use_threads=False), None)
     groups = map(footer.row_group, range(footer.num_row_groups))
-    layouts = [[layout_of(data, group.column(leaf), meter, where) for leaf in leaves] for group in groups]
+    columns = {leaf: footer.schema.column(leaf) for leaf in leaves}
+    layouts = [
+        [layout_of(data, columns[leaf], group.column(leaf), meter, where) for leaf in leaves] for group in groups
+    ]
     delta = {leaf for group in layouts for leaf, layout in zip(leaves, group, strict=True) if layout.is_delta}
     reader = pyarrow.parquet.ParquetFile(
         pa.BufferReader(data), metadata=footer, read_dictionary=list(set(leaves) - delta)
@@ -72,7 +78,7 @@ def parquet_tables(data: bytes, names: list[str] | None, where: str, meter: Mete
     for number, group in enumerate(layouts):
         held = row = 0
         for leaf, layout in zip(leaves, group, strict=True):
-            column, longest = footer.schema.column(leaf), layout.longest_text * (leaf in delta)
+            column, longest = columns[leaf], layout.longest_text * (leaf in delta)
             # One row may hold all the values of a list.
             width, at_once = _VALUE_BYTES + max(column.length, 0), layout.values if column.max_repetition_level else 1
             meter.check("column_bytes", at_once * longest, f"{where} ({quote(column.path)}, {_AT_WORST})")
@@ -114,7 +120,7 @@ def _documents(array: pa.Array) -> list[Any]:
         values = (_as_map([tuple(entry.values()) for entry in each or ()]) for each in entries)
     elif pa.types.is_nested(kind) and not pa.types.is_map(kind):
         items = iter(_documents(array.flatten()))
-        values = (list(islice(items, size)) for size in pc.list_value_length(array).fill_null(0).to_pylist())
+        values = (list(islice(items, size or 0)) for size in pc.list_value_length(array).to_pylist())
     else:
         return as_list(array)
     nulls = array.is_null().to_pylist()

@@ -7,10 +7,13 @@ from typing import Any
 
 import pyarrow as pa
 
-from vac_verifier.budget import Meter
+from vac_verifier.budget import MIB, Meter
 from vac_verifier.bundle.globs import Labels
 from vac_verifier.bundle.method import Dialect, Format, Source
 from vac_verifier.refusals import Findings, Refused
+
+LONG_CHUNK = 8 * MIB
+"""Only a line that spans several blocks makes `whole_lines` give more than this at once."""
 
 
 @dataclass(frozen=True)
@@ -103,6 +106,7 @@ def whole_lines(blocks: Iterable[bytes], file: Input, *, quoted: bool = False) -
         cut = block.rfind(b"\n") + 1
         quotes = quotes_held + (block.count(b'"', 0, cut) if quoted and b'"' in block else 0)
         while quotes % 2 and cut:
+            file.meter.charge("steps", 4, file.name)
             earlier = block.rfind(b"\n", 0, max(block.rfind(b'"', 0, cut), 0)) + 1
             quotes, cut = quotes - block.count(b'"', earlier, cut), earlier
         if cut:
