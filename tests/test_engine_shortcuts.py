@@ -102,6 +102,14 @@ def test_a_common_denominator_of_exactly_1001_digits_is_too_long(last, rounded, 
     assert check(tmp_path, case, expected) == {"verified"}
 
 
+@pytest.mark.usefixtures("small_pieces")
+@pytest.mark.parametrize("groups", [7, 8, 30])
+def test_floats_in_more_groups_than_a_slice_has_rows(groups, tmp_path):
+    rng = random.Random(groups)
+    case = summed([{"g": n % groups, "x": rng.random() * 10.0 ** rng.randint(-9, 10)} for n in range(90)], name("x"))
+    assert check(tmp_path, case, case.expected()) == {"verified"}
+
+
 def test_a_factor_that_cancels_is_no_part_of_the_common_denominator(tmp_path, taken):
     rng = random.Random(3)
     rows = [{"x": (factor := rng.randint(1, 10**12)), "y": 3 * factor} for _ in range(300)]

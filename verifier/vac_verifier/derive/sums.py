@@ -44,6 +44,11 @@ def _totals(common: int, ids: Array, count: int, powers: list[Array]) -> list[Su
 
 
 def _of_floats(floats: Array, ids: Array, count: int, *, squared: bool) -> list[Sums]:
+    if count > _SLICE:
+        # Or each slice would give nearly as many sums as it has rows.
+        by_group = pc.sort_indices(ids)
+        floats, ids = floats.take(by_group), ids.take(by_group)
+
     def of_slice(start: int) -> tuple[pa.Table, Array]:
         """The sums by group, and which rows they leave out."""
         used = floats.slice(start, _SLICE).dictionary_encode()
