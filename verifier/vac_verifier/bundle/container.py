@@ -17,7 +17,7 @@ from vac_verifier.bundle.zips import BLOCK, DAMAGE, Zip
 from vac_verifier.refusals import Findings, Refused
 
 Kind = Literal["file", "folder", "other"]
-_SAFELY = getattr(os, "O_NOFOLLOW", 0) | getattr(os, "O_NONBLOCK", 0)
+_SAFELY = os.O_RDONLY | getattr(os, "O_BINARY", 0) | getattr(os, "O_NOFOLLOW", 0) | getattr(os, "O_NONBLOCK", 0)
 
 
 class Entry(NamedTuple):
@@ -145,9 +145,13 @@ def _kind(mode: int) -> Kind:
 
 def _directory(root: Path) -> Iterator[Entry]:
     def blocks(path: str, size: int) -> Iterator[bytes]:
-        with open(path, "rb", opener=lambda name, flags: os.open(name, flags | _SAFELY)) as file:
-            # Room for a whole block costs more than a small file does. One byte more shows a file that has grown.
-            yield from iter(partial(file.read, min(size + 1, BLOCK)), b"")
+        # A file object, or room for a whole block, costs more than a small file. One byte more shows that it grew.
+        descriptor = os.open(path, _SAFELY)
+        try:
+            while block := os.read(descriptor, min(size + 1, BLOCK)):
+                yield block
+        finally:
+            os.close(descriptor)
 
     folders = [""]
     while folders:

@@ -11,7 +11,7 @@ def check_artifacts_used(manifest: Manifest, evidence: Evidence, findings: Findi
     claim, surfaces = manifest.claim, manifest.method.surfaces
     opaque = {*claim.attachments, *claim.protected}
     shown = {file.path for surface in surfaces if isinstance(surface, TextSurface) for file in surface.files}
-    for path in sorted(opaque):
+    for path in sorted(opaque - evidence.artifacts.keys()):
         with findings.attempt():
             evidence.pinned(path)
     for path in sorted(evidence.artifacts.keys() - evidence.opened - shown - opaque):
