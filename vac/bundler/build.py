@@ -63,6 +63,7 @@ def build(
 def stage_bundle(
     recipe: Path, project: Project, folder: Path, budget: Budget, progress: Progress | None, findings: Findings
 ) -> Manifest | None:
+    """For a caller that will examine the folder with no rehearsal."""
     staged = stage_rehearsed(recipe, project, folder, budget, progress, findings)
     return staged and staged[0]
 
@@ -89,16 +90,14 @@ def examine_own(path: Path, rehearsal: Rehearsal, budget: Budget, progress: Prog
     """Every file is hashed and every step is run, but the rows are not derived again if the core finds no need."""
     demands = Demands(now=nanoseconds(None))
     examined = examine(path, demands, budget, progress, rehearsal)
-    if examined.plan:
-        return examined
-    # A run that ends early must end just where a stranger's would.
-    return examine(path, demands, budget, progress)
+    # A run that ended early has no plan. It is run again, so that it ends just where a stranger's would.
+    return examined if examined.plan else examine(path, demands, budget, progress)
 
 
 def _write_manifest(draft: Manifest, stage: Stage, meter: Meter) -> tuple[Manifest, Rehearsal]:
     """What is refused here is left out, and the verification that follows refuses it in full."""
     # The method as a verifier will read it, with its members in the manifest's order.
-    method = parse_manifest(draft.model_copy(update={"artifacts": []}).encode()).method
+    method = parse_manifest(draft.model_copy(update={"artifacts": []}).encode(), meter).method
     rehearsal = Rehearsal(method, stage.evidence(meter))
     manifest = draft.model_copy(update={"results": rehearsal.derivation.results.model_dump()})
     (stage.folder / MANIFEST).write_bytes(manifest.encode())

@@ -50,7 +50,7 @@ def examine(
             # 2. Read the manifest, in its one spelling, and check every signature on it.
             data = read_manifest(container)
             report["bundle"] = digest_id(data)
-            manifest = parse_manifest(data)
+            manifest = parse_manifest(data, meter)
             report.update(format=manifest.format, artifacts=manifest.artifacts)
             check_finished(manifest.model_dump(include={"claim", "method"}, exclude_defaults=True), findings)
             with findings.attempt():

@@ -1,6 +1,7 @@
 """The pinned files. The bytes that are hashed are the bytes that are parsed."""
 
 import hashlib
+import io
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 
@@ -24,12 +25,12 @@ _ATTRIBUTES = Artifact(path=ATTRIBUTES, size=len(ATTRIBUTES_TEXT), sha256=hashli
 
 
 def joined(blocks: Iterable[bytes], meter: Meter, limit: Limit, where: str) -> bytes:
-    parts, size = [], 0
+    # `getvalue` hands over the buffer, where a join would hold everything twice.
+    whole = io.BytesIO()
     for block in blocks:
-        size += len(block)
-        meter.check(limit, size, where)
-        parts.append(block)
-    return b"".join(parts)
+        meter.check(limit, whole.tell() + len(block), where)
+        whole.write(block)
+    return whole.getvalue()
 
 
 class Evidence:
