@@ -69,8 +69,8 @@ def test_the_budget_ends_where_a_strangers_does(limit, form, tmp_path):
     project, out = tmp_path / "project", tmp_path / form
     need = bisect_left(range(2**23), True, key=lambda n: bool(vac.verify(out, budget=Budget(**{limit: n}))))
     enough, too_little = Budget(**{limit: need}), Budget(**{limit: need - 1})
-    assert vac.bundle(project, tmp_path / f"a-{form}", budget=enough) == vac.verify(out, budget=enough)
-    refused = vac.bundle(project, tmp_path / f"b-{form}", budget=too_little)
+    assert vac.bundle(project, tmp_path / "enough" / form, budget=enough) == vac.verify(out, budget=enough)
+    refused = vac.bundle(project, tmp_path / "too-little" / form, budget=too_little)
     assert codes(refused) == {"limit-exceeded"}
     assert refused.refusals == vac.verify(out, budget=too_little).refusals
 

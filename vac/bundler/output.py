@@ -104,7 +104,9 @@ def pack(folder: Path, paths: list[str], out: Path, progress: Progress) -> Path:
     """The staged bundle in the form that `out` asks for. No time, owner or mode of the source gets in."""
     if not is_archive(out):
         return folder
-    packed = folder.with_name("packed")
+    # Under its final name, which a refusal may give.
+    packed = folder.with_name("packed") / out.name
+    packed.parent.mkdir(exist_ok=True)
     paths = [ATTRIBUTES, MANIFEST, *[SIGNATURES] * (folder / SIGNATURES).exists(), *paths]
 
     def each() -> Iterator[tuple[str, int]]:
