@@ -78,7 +78,7 @@ def test_the_view_names_what_nothing_binds(bundle):
     status, text = command(bundle, "--edits", 120, "--all")
     sections = {section.split("\n")[0]: section for section in text.split("\n\n")}
     numbers = sections["Numbers on a surface that nothing binds: every change that was tried survives"]
-    assert (status, "line 2 (90 -> " in numbers, "line 1" in numbers) == (3, True, False)
+    assert (status, "line 2 number 1 (90 -> " in numbers, "line 1" in numbers) == (3, True, False)
     unread = sections["Fields that no source reads"]
     assert ("cost" in unread, "score" in unread) == (True, False)
     assert "Tried 120 of " in text

@@ -116,9 +116,18 @@ def test_a_surfaces_bound_number_is_told_from_its_unbound_one(encoding, tmp_path
     report, objections = judged_audit(tmp_path / "out")
     fields = tallies(report)
     assert objections == []
-    assert "change" not in fields["number 1 in line 2"].survived
-    assert fields["number 2 in line 2"].survived["change"] == fields["number 2 in line 2"].tried["change"] == 3
+    assert "change" not in fields["line 2 number 1"].survived
+    assert fields["line 2 number 2"].survived["change"] == fields["line 2 number 2"].tried["change"] == 3
     assert ("R.md:2", "90", "91") in {(each.place, each.before, each.after) for each in report.survivors}
+
+
+@pytest.mark.usefixtures("rows_only")
+def test_an_item_that_a_path_singles_out_is_a_field_of_its_own(tmp_path):
+    text = recipe('files = "r.jsonl"').replace('score = "number"', 'score = { type = "number", at = "row.pair[1]" }')
+    assert build(tmp_path, text, {"r.jsonl": jsonl([{"id": "a", "pair": [3, 4]}])})
+    fields = tallies(vac.audit(tmp_path / "out"))
+    assert (fields["pair[1]"].read, fields["pair[1]"].survived.get("change")) == (True, None)
+    assert (fields["pair[i]"].read, fields["pair[i]"].survived.get("change")) == (False, 2)
 
 
 def test_a_large_source_is_sampled_and_the_count_says_so(tmp_path):

@@ -1,6 +1,6 @@
 """An edit, before it is made and after."""
 
-import os
+from bisect import bisect_left
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -55,11 +55,12 @@ def made(data: bytes, before: str, after: str, codec: str = "utf-8", line: int |
     tail = _common(before[head:][::-1], after[head:][::-1])
     size = max(len(text[head : len(text) - tail].encode(codec, "surrogateescape")) for text in (before, after))
     start = head - _CONTEXT if head > _EXCERPT - _CONTEXT else 0
-    return Made(data, _excerpt(before, start), _excerpt(after, start), size, line)
+    return Made(data, _excerpt(before, start * (head < len(before))), _excerpt(after, start), size, line)
 
 
 def _common(one: str, other: str) -> int:
-    return len(os.path.commonprefix([one, other]))  # noqa: RUF071 - these are no paths
+    """The length of their common start, by halving, since either may be a whole large document."""
+    return bisect_left(range(min(len(one), len(other))), True, key=lambda at: not other.startswith(one[: at + 1]))
 
 
 def _excerpt(text: str, start: int) -> str:

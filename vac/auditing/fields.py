@@ -17,7 +17,8 @@ class Field:
 
     def __init__(self, name: str, ahead: list[list[Step]] | None = None, *, read: bool = True) -> None:
         self.name, self.read, self._ahead = name, read, ahead
-        self._children: dict[str | None, Field] = {}
+        self._children: dict[str | int | None, Field] = {}
+        self._indexes = {path[0].arg for path in ahead or () if path and path[0].op == "index"}
 
     @classmethod
     def of_sources(cls, sources: Iterable[Source], spell: Callable[[str], str] = str) -> Self:
@@ -32,28 +33,32 @@ class Field:
         return cls("doc", spelled)
 
     def child(self, step: str | int) -> "Field":
-        """All that lies within a field that nothing reads is that one field."""
-        key = step if isinstance(step, str) else None
+        """All within a field that nothing reads is that one field. Items that no path singles out are one, too."""
+        key = step if isinstance(step, str) or step in self._indexes else None
         if self.read and key not in self._children:
             self._children[key] = self._descend(key)
         return self._children.get(key, self)
 
-    def _descend(self, key: str | None) -> "Field":
-        step = _ITEM if key is None else Step.model_construct(op="key", arg=key)
+    def _descend(self, key: str | int | None) -> "Field":
+        step = _ITEM if key is None else _selecting(key)
         if self._ahead is None:
             return Field(path_text(self.name, [step]).removeprefix("."))
         ahead = [path for path in self._ahead if path and _takes(path[0], key)]
-        if not any(path[0].op == "key" for path in ahead):
-            step = next((path[0] for path in ahead if path[0].op != "index"), step)
+        if ahead and all(path[0].op in ("map", "array") for path in ahead):
+            step = ahead[0][0]
         return Field(path_text(self.name, [step]), [path[1:] for path in ahead], read=bool(ahead))
 
 
-def _takes(step: Step, key: str | None) -> bool:
-    if key is None:
-        return step.op in ("array", "index")
-    return step.op == "map" or (step.op == "key" and step.arg == key)
+def _takes(step: Step, key: str | int | None) -> bool:
+    if isinstance(key, str):
+        return step.op == "map" or (step.op == "key" and step.arg == key)
+    # An index from the end may be any item's.
+    return step.op == "array" or (step.op == "index" and (step.arg == key or int(step.arg) < 0))
+
+
+def _selecting(key: str | int) -> Step:
+    return Step.model_construct(op="key" if isinstance(key, str) else "index", arg=key)
 
 
 def trail_text(trail: Trail) -> str:
-    steps = [Step.model_construct(op="key" if isinstance(step, str) else "index", arg=step) for step in trail]
-    return path_text("", steps).removeprefix(".")
+    return path_text("", [*map(_selecting, trail)]).removeprefix(".")

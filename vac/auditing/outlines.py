@@ -154,7 +154,7 @@ def text_lines(text: str) -> list[Node]:
         table = (table or number) if "|" in line[1] or "\t" in line[1].strip() else None
         if line[1].strip():
             tokens = partial(_tokens, text, line.span(1), number, table)
-            label = f"rows of the table at line {table}" if table else "lines"
+            label = f"table at line {table} rows" if table else "lines"
             lines.append(Node(*line.span(1), "\n", children=tokens, label=label))
     return lines
 
@@ -166,7 +166,7 @@ def _tokens(text: str, line: Span, number: int, table: int | None) -> list[Node]
             column, numbers = column + bool(table and token.start() > line[0]), 0 if table else numbers
             continue
         numbers += bool(token["number"])
-        within = f"column {column} of the table at line {table}" if table else f"line {number}"
-        label = f"number {numbers} in {within}" if token["number"] else f"words in {within}" if table else "words"
+        within = f"table at line {table} column {column}" if table else f"line {number}"
+        label = f"{within} number {numbers}" if token["number"] else f"{within} words" if table else "words"
         tokens.append(Node(*token.span(), "", value=token.span(), label=label))
     return tokens

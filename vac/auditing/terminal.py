@@ -1,5 +1,6 @@
 """An audit as text. Like survivors share a line, and the cheapest come first."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
 from typing import get_args
@@ -91,7 +92,10 @@ class _View:
             files[target.files].append(name)
         if files:
             self._screen.heading(ours, rest)
-        lines = [f"{file}: {', '.join(self._some(sorted(names), _NAMES))}" for file, names in sorted(files.items())]
+        lines = [
+            f"{file}: {', '.join(self._some(sorted(names, key=_by_numbers), _NAMES))}"
+            for file, names in sorted(files.items())
+        ]
         for line in self._some(lines, _GROUPS):
             self._screen.line(line)
 
@@ -136,6 +140,11 @@ class _View:
 
 def _key(target: Target) -> tuple[str, ...]:
     return target.part, target.files, target.field
+
+
+def _by_numbers(name: str) -> str:
+    """So that line 9 sorts before line 10."""
+    return re.sub(r"[0-9]+", lambda digits: digits[0].zfill(12), name)
 
 
 def _name(target: Target) -> str:
