@@ -125,3 +125,21 @@ def test_a_likely_slip_is_pointed_out(tmp_path, old, new, said):
     assert not init(write_files(tmp_path / "honest", {"a.csv": CSV})).notes
     (note,) = init(write_files(tmp_path / "p", {"a.csv": CSV.replace(old, new)})).notes
     assert said in note
+
+
+def test_fields_that_come_and_go_over_many_pieces(tmp_path):
+    def row(number):
+        usage = {"usage": {"tokens": number, "rare": {"cost": "N/A" if number % 2 else 0.5}}}
+        odd = {"prompt": ["in", "parts"]} if number == 2999 else usage if number % 7 == 0 else {"usage": "none"}
+        return {"id": f"q{number}", "prompt": "p" * 2000, "answer": None if number % 3 else "é" * 900} | odd
+
+    write_files(tmp_path, {"runs.jsonl": jsonl(map(row, range(3000)))})
+    [preview] = init(tmp_path).previews
+    assert {column.name: (column.type, column.nulls) for column in preview.columns} == {
+        "id": ("text", 0),
+        "prompt": ("nested", 0),
+        "answer": ("text", 2000),
+        "usage_tokens": ("int", 3000 - 429),
+        "usage_rare_cost": ("number", 3000 - 215),
+    }
+    assert (preview.rows, preview.keys) == (3000, [["id"]])

@@ -2,12 +2,12 @@
 
 import os
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from itertools import chain
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from vac.bundler.project import Project
 from vac.bundler.settle import encoding_of
@@ -16,10 +16,12 @@ from vac.importers.spelling import glob
 from vac_verifier.budget import Budget, Meter
 from vac_verifier.bundle.globs import Glob
 from vac_verifier.bundle.method import Format, Pattern, Source
+from vac_verifier.parallel import in_order
 from vac_verifier.refusals import Findings, Refused
 from vac_verifier.rows.inputs import READERS, Inputs
-from vac_verifier.rows.reading import Input, Wanted
+from vac_verifier.rows.reading import Input, Task, Wanted
 
+T = TypeVar("T")
 WHOLE = Source(files=[Pattern(glob="*")], columns={}, key=[], rows=[])
 """A source that declares nothing."""
 
@@ -30,7 +32,7 @@ class _Visible(Project):
     def paths(self) -> list[str]:
         return self._find(Glob("**", ""), follow_links=False)
 
-    def _is_never_evidence(self, path: Path) -> bool:
+    def _is_never_evidence(self, path: Path | os.DirEntry[str]) -> bool:
         is_locked = path.is_dir() and not os.access(path, os.R_OK | os.X_OK)
         return path.name.startswith(".") or path.name == "node_modules" or is_locked or super()._is_never_evidence(path)
 
@@ -78,13 +80,20 @@ class Folder:
 
 def pieces(file: Input, wanted: Wanted) -> Iterator[Any]:
     """Each a list of documents or an Arrow table. The first fault in the file is raised."""
-    for task in READERS[file.format](file, wanted):
-        findings = Findings(1)
-        documents = task(findings).documents
-        for refused in findings.refused.values():
-            raise refused
-        if len(documents):
-            yield documents
+    return filter(len, map(_parsed, READERS[file.format](file, wanted)))
+
+
+def of_each_piece(work: Callable[[Any], T], file: Input, wanted: Wanted) -> Iterator[T]:
+    """The same pieces, empty ones too, parsed and worked on by several threads."""
+    return in_order(lambda task: work(_parsed(task)), READERS[file.format](file, wanted))
+
+
+def _parsed(task: Task) -> Any:
+    findings = Findings(1)
+    documents = task(findings).documents
+    for refused in findings.refused.values():
+        raise refused
+    return documents
 
 
 def short_names(paths: Sequence[str]) -> dict[str, str]:

@@ -3,6 +3,7 @@
 import posixpath
 import re
 from collections import defaultdict
+from collections.abc import Iterable
 from typing import Any
 
 import pyarrow as pa
@@ -13,9 +14,20 @@ from vac.importers.draft import ColumnPreview, Draft, Keys, Preview, rule
 from vac.importers.folder import Folder, described, short_names
 from vac.importers.logged import column
 from vac.importers.plain_files import UNSETTLED, KeyPath, Rows, UnclearHeader, declaring, read_rows, reopened
-from vac.importers.plain_types import SPELLINGS, Typed, candidate_keys, look_alikes, looks_like_index, stray_text, typed
+from vac.importers.plain_types import (
+    SPELLINGS,
+    Typed,
+    as_labels,
+    candidate_keys,
+    look_alikes,
+    looks_like_index,
+    stray_text,
+    typed,
+)
 from vac.importers.spelling import Names, glob, placeholder, prose
 from vac.importers.totals import MOST_ROWS, total_labels
+from vac_verifier.arrays import TEXT, array
+from vac_verifier.parallel import in_order
 from vac_verifier.refusals import Refused
 from vac_verifier.rows.cells import read_spelled_time
 from vac_verifier.rows.csv_rows import folded
@@ -68,16 +80,19 @@ class _Starter:
         self._types: dict[str, Typed] = {}
         self._tails: dict[str, list[Any]] = {}
         if files[1:]:
-            labels = [pa.repeat(label, rows.size) for label, rows in zip(self._labels, files, strict=True)]
-            self._types["file"] = Typed("text", values=pa.chunked_array(labels))
+            labels = zip(array(list(self._labels), TEXT), files, strict=True)
+            self._types["file"] = _of_labels(pa.repeat(label, rows.size) for label, rows in labels)
         for name in self._first.brackets:
-            self._types[name] = Typed("text", values=pa.chunked_array([rows.brackets[name] for rows in files]))
+            self._types[name] = _of_labels(array(rows.brackets[name], TEXT) for rows in files)
         names = Names([*self._types, "rows", *(str(step.arg) for step in self._first.steps if step.op != "key")])
         self._paths = {names.new(_wish(keys)): keys for keys in self._first.columns}
-        for name, keys in self._paths.items():
-            pieces = [piece for rows in files for piece in rows.columns.pop(keys)]
-            self._tails[name] = _tail(pieces)
-            self._types[name] = typed(pieces, textual=self._first.dialect is not None)
+        for name, (found, tail) in zip(self._paths, in_order(self._read, self._paths.values()), strict=True):
+            self._types[name], self._tails[name] = found, tail
+
+    def _read(self, keys: KeyPath) -> tuple[Typed, list[Any]]:
+        """A column's type, and its last few pieces."""
+        pieces = [piece for rows in self._files for piece in rows.columns.pop(keys)]
+        return typed(pieces, textual=self._first.dialect is not None), _tail(pieces)
 
     def add(self) -> None:
         draft, types, size = self._draft, self._types, sum(rows.size for rows in self._files)
@@ -87,7 +102,7 @@ class _Starter:
             if each.type in ("bool", "number") or (each.type == "int" and not looks_like_index(name))
         ]
         labels = {n: each.values for n, each in types.items() if each.values is not None and n not in measures}
-        distinct = {name: pc.count_distinct(values).as_py() for name, values in labels.items()}
+        distinct = {name: len(values.dictionary) for name, values in labels.items()}
         whole = sorted((name for name in labels if not types[name].nulls), key=lambda name: not looks_like_index(name))
         keys = [[name for name in labels if name in key] for key in candidate_keys({n: labels[n] for n in whole})]
         groups = [name for name in _GROUP_NAMES if name in whole and 1 < distinct[name] <= min(_MOST_GROUPS, size - 1)]
@@ -128,12 +143,12 @@ class _Starter:
 
     def _totals(self, labels: dict[str, Any], measures: list[str]) -> dict[str, list[str]]:
         """The column that labels the rows of totals, and those labels. In a long file, only its end is looked at."""
-        columns = [[_rough_number(cell) for cell in self._tails[name]] for name in measures]
+        columns = [[_rough_number(cell) for cell in _cells(self._tails[name])] for name in measures]
         for name in labels:
             if (
                 name in self._paths
                 and self._types[name].type == "text"
-                and (found := total_labels(self._tails[name], columns))
+                and (found := total_labels(_cells(self._tails[name]), columns))
             ):
                 return {name: found}
         return {}
@@ -185,7 +200,7 @@ class _Starter:
 
     def _settle_time(self, name: str) -> None:
         found = self._types[name]
-        texts = pc.unique(found.values).drop_null()
+        texts = found.values.dictionary
         if not pc.all(pc.match_substring_regex(texts, r"\d\W.*\d\d")).as_py():
             return
         try:
@@ -228,19 +243,26 @@ class _Starter:
         draft.sentences.append(sentence)
 
 
+def _of_labels(pieces: Iterable[Any]) -> Typed:
+    return Typed("text", values=as_labels(pa.chunked_array(pieces, TEXT)))
+
+
 def _wish(keys: KeyPath) -> str:
     """With `taskId` as `task_id`, so that it is known for an index."""
     return re.sub(r"(?<=[a-z])(?=I[dD]x?$)", "_", "_".join(keys))
 
 
 def _tail(pieces: list[Any]) -> list[Any]:
-    cells: list[Any] = []
+    parts, room = [], MOST_ROWS
     for piece in reversed(pieces):
-        if (room := MOST_ROWS - len(cells)) > 0:
-            part = piece[max(len(piece) - room, 0) :]
-            is_plain = isinstance(part, list) or not (pa.types.is_nested(part.type) or pa.types.is_temporal(part.type))
-            cells[:0] = part if isinstance(part, list) else part.to_pylist() if is_plain else [None] * len(part)
-    return cells
+        if room > 0:
+            parts.append(piece[max(len(piece) - room, 0) :])
+            room -= len(piece)
+    return parts[::-1]
+
+
+def _cells(pieces: list[Any]) -> list[Any]:
+    return [cell for piece in pieces for cell in (piece if isinstance(piece, list) else piece.to_pylist())]
 
 
 def _rough_number(cell: Any) -> float | None:

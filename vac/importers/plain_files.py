@@ -2,19 +2,23 @@
 
 import csv
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import chain
+from functools import partial
+from itertools import chain, compress, islice, repeat
 from typing import Any
 
 import pyarrow as pa
 
 from vac.bundler.csv_layout import settle_layout
-from vac.importers.folder import WHOLE, Folder, pieces
+from vac.importers.folder import WHOLE, Folder, of_each_piece, pieces
 from vac.importers.logged import as_map, numeral
+from vac.importers.plain_types import condensed
 from vac.importers.spelling import path
 from vac.recipe import model as recipe
+from vac_verifier.arrays import array
 from vac_verifier.bundle.method import Dialect, Source, SourceColumn, Step
+from vac_verifier.column import spread
 from vac_verifier.refusals import Findings, Refused
 from vac_verifier.rows.batch import field_of
 from vac_verifier.rows.csv_rows import read_csv
@@ -81,13 +85,18 @@ def read_rows(folder: Folder, name: str) -> Rows:
         if rows.dialect is None:
             return rows
     everything.everything, everything.flat = True, file.format != "jsonl"
-    first: Any = next(pieces(reopened(folder, rows), everything), [])
-    found = _leaves(first if isinstance(first, list) else _samples(first.schema))
-    rows.columns = {keys: [] for keys in found if keys != ("",)}
-    for piece in (
-        pieces(reopened(folder, rows), Wanted(declaring(dict.fromkeys(rows.columns, "text")))) if found else ()
-    ):
-        _take(rows, piece)
+    # A small file is read once, since there may be thousands.
+    is_small = file.format == "jsonl" and (folder.root / name).stat().st_size < _HEAD
+    head = list(islice(pieces(reopened(folder, rows) if rows.dialect else file, everything), None if is_small else 1))
+    found = _leaves(head[0] if isinstance(head[0], list) else _samples(head[0].schema)) if head else []
+    rows.columns, columns_of = {keys: [] for keys in found if keys != ("",)}, partial(_columns, rows)
+    parts: Iterator[tuple[int, list[Any]]] = map(columns_of, head)
+    if found and not is_small:
+        parts = of_each_piece(
+            columns_of, reopened(folder, rows), Wanted(declaring(dict.fromkeys(rows.columns, "text")))
+        )
+    for part in parts:
+        _take(rows, *part)
     return rows
 
 
@@ -105,16 +114,45 @@ def _leaves(documents: list[Any], depth: int = 1) -> list[KeyPath]:
     return sorted(found, key=len)[:_MOST_COLUMNS]
 
 
-def _take(rows: Rows, piece: Any) -> None:
-    rows.size += len(piece)
-    for keys, held in rows.columns.items():
-        if isinstance(piece, list):
-            values = piece
-            for key in keys:
-                values = [value.get(key) if type(value) is dict else None for value in values]
-            held.append(values)
-        else:
-            held.append(field_of(piece, list(keys)))
+def _take(rows: Rows, size: int, columns: list[Any]) -> None:
+    rows.size += size
+    for held, column in zip(rows.columns.values(), columns, strict=False):
+        held.append(column)
+
+
+def _columns(rows: Rows, piece: Any) -> tuple[int, list[Any]]:
+    """The size of a piece, and its part of each column."""
+    if not len(piece):
+        return 0, []
+    if isinstance(piece, list):
+        return len(piece), _columns_of_documents(piece, list(rows.columns))
+    fields = [field_of(piece, list(keys)) for keys in rows.columns]
+    return len(piece), fields if rows.dialect else list(map(condensed, fields))
+
+
+def _columns_of_documents(documents: list[Any], paths: list[KeyPath]) -> list[Any]:
+    """A rare map may have many fields, so each is looked for only in the documents that have the map."""
+    size = len(documents)
+    maps: dict[KeyPath, tuple[list[int], list[dict[str, Any]]]] = {}
+
+    def values_at(keys: KeyPath) -> tuple[Sequence[int], list[Any]]:
+        if not keys:
+            return range(size), documents
+        if (parent := keys[:-1]) not in maps:
+            places, values = values_at(parent)
+            is_map = [type(value) is dict for value in values]
+            maps[parent] = list(compress(places, is_map)), list(compress(values, is_map))
+        return maps[parent][0], list(map(dict.get, maps[parent][1], repeat(keys[-1])))
+
+    def column(places: Sequence[int], values: list[Any]) -> Any:
+        part = condensed(values)
+        if len(places) == size:
+            return part
+        if isinstance(part, list):
+            return list(map(dict(zip(places, part, strict=False)).get, range(size)))
+        return spread(part, array(places), size)
+
+    return [column(*values_at(keys)) for keys in paths]
 
 
 def _layout(file: Input) -> Dialect | None:
@@ -196,7 +234,7 @@ def _rows_of_json(rows: Rows, document: Any, file: Input) -> Rows:
         reached, childless = walk([document], rows.steps, file.meter, file.name)
         rows.columns, rows.has_gaps = {keys: [] for keys in _leaves(reached.nodes)}, bool(childless)
         rows.brackets = {str(s.arg): reached.brackets[str(s.arg)] for s in rows.steps if s.op == "map"}
-        _take(rows, reached.nodes)
+        _take(rows, *_columns(rows, reached.nodes))
     return rows
 
 
