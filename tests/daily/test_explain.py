@@ -1,11 +1,14 @@
 """`vac explain`: every formula and row behind a number."""
 
+from random import Random
+
 import pytest
 from daily_support import BOARD, NASTY, RUNS, assert_stays_text, board
 
 import vac
-from support import forge, jsonl, run_vac
+from support import CLAIM, build, forge, jsonl, run_vac
 from vac.explaining import Explanation, explain, listing
+from vac_verifier.values import describe
 
 CHAIN = f"""{BOARD}
 [tables.overall]
@@ -110,3 +113,17 @@ def test_a_refused_bundle_is_said_to_be_so_first_and_last(tmp_path):
     forge(bundle, files={"runs.jsonl": "{"})
     found = explain(bundle, "standings")
     assert (bool(found), found.table, found.refusals[0].code) == (False, None, "row-invalid")
+
+
+def test_listed_numbers_are_written_as_results_write_them(tmp_path):
+    random = Random(1)
+    floats = [random.choice([-1, 1]) * random.random() * 10.0 ** random.randrange(-9, 19) for _ in range(2000)]
+    floats += [1e-4, 9.999999999999999e-05, 999999999.9999999, 1e9 + 0.5, 3.0, 0.0, None]
+    ints = [0, -7, 2**53 - 1, 2**53, -(2**53), 2**63 - 1, None]
+    rows = [{"id": at, "x": x, "n": ints[at % len(ints)]} for at, x in enumerate(floats)]
+    source = '[sources.s]\nfiles = "s.jsonl"\nkey = ["id"]\ncolumns = { id = "int", x = "number?", n = "int?" }\n'
+    recipe = f'{CLAIM}publish = ["t"]\n{source}[tables.t]\nfrom = "s"\n'
+    published = build(tmp_path, recipe, {"s.jsonl": jsonl(rows)}).tables["t"]
+    assert [row.values for row in vac.explain(tmp_path / "out", "t").stages[0].counted_rows] == published
+    text = run_vac("explain", tmp_path / "out", "t", "--all").stdout.splitlines()
+    assert {f"    s.jsonl:{row['id'] + 1}  {describe(row)}" for row in published} <= set(text)

@@ -9,6 +9,7 @@ import pyarrow.compute as pc
 
 from vac.diffing.model import Change, CountChange, Population, RowChanges, differing
 from vac.tracing.rederive import rows_read
+from vac_verifier.arrays import FALSE, array
 from vac_verifier.budget import Meter
 from vac_verifier.bundle.manifest import Manifest
 from vac_verifier.bundle.paths import EVIDENCE
@@ -90,11 +91,11 @@ def _source_rows(where: str, old: Frame, new: Frame, partners: Array, ignored: s
     for name in (name for name in new.columns if name in old.columns and name not in {*new.key, *ignored}):
         if _comparable(old, new, name):
             masks[name] = pc.and_(partners.is_valid(), _unequal(old.columns[name].take(partners), new.columns[name]))
-    changed = reduce(pc.or_, masks.values(), pa.repeat(False, new.size))
+    changed = reduce(pc.or_, masks.values(), pa.repeat(FALSE, new.size))
     found, examples = _tallied(where, "changed", new, changed), []
     for named, row in zip(found.examples, true_rows(changed)[:_EXAMPLES].to_pylist(), strict=True):
         columns = [name for name, mask in masks.items() if mask[row].as_py()]
-        (was,), (now,) = old.written(columns, partners.slice(row, 1)), new.written(columns, pa.array([row]))
+        (was,), (now,) = old.written(columns, partners.slice(row, 1)), new.written(columns, array([row]))
         examples.append(f"{named} had {describe(was)}, and has {describe(now)}")
     yield found.model_copy(update={"examples": examples})
 
@@ -106,7 +107,7 @@ def _unequal(left: Column, right: Column) -> Array:
 
 def _crossings(where: str, old: Frame, new: Frame, partners: Array) -> Iterator[RowChanges]:
     """Rows that both bundles have, and only one counts."""
-    crossed = pc.not_equal(old.counted.take(partners), new.counted).fill_null(False)
+    crossed = pc.not_equal(old.counted.take(partners), new.counted).fill_null(FALSE)
     yield _tallied(where, "newly excluded", new, pc.and_not(crossed, new.counted))
     yield _tallied(where, "newly counted", new, pc.and_(crossed, new.counted))
 

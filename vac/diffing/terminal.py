@@ -1,7 +1,9 @@
 """A diff as text."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from itertools import groupby
+from typing import TypeVar
 
 from vac.diffing.model import Change, CountChange, Diff, MethodChange, NumberChange, Population
 from vac.terminal.refusals import show_refusals
@@ -10,6 +12,7 @@ from vac.terminal.tables import brief
 from vac_verifier.report import Row
 from vac_verifier.values import describe, plain, shorten
 
+T = TypeVar("T")
 _LINES = 40
 _EXAMPLES = 3
 _FILE_FACT = 40
@@ -23,26 +26,25 @@ def render(diff: Diff, names: tuple[str, str], *, everything: bool) -> Iterator[
     yield screen.text()
     declared = "" if diff else "as declared, not verified"
     population = None if diff.population is None else list(_population(diff.population, everything=everything))
-    numbers = None if diff.numbers is None else [_number(each, everything=everything) for each in diff.numbers]
+    most, spell = None if everything else _LINES, partial(_number, everything=everything)
+    numbers = None if diff.numbers is None else _some(diff.numbers, spell, most)
     # However long, no change of method is left out.
-    yield _section("Method", None if diff.method is None else list(map(_method, diff.method)), declared, None)
-    yield _section("Population", population, "", None)
-    yield _section("Numbers", numbers, "", None if everything else _LINES)
-    yield _section("Prose", None if diff.prose is None else list(map(_change, diff.prose)), declared, None)
+    yield _section("Method", None if diff.method is None else list(map(_method, diff.method)), declared)
+    yield _section("Population", population, "")
+    yield _section("Numbers", numbers, "")
+    yield _section("Prose", None if diff.prose is None else list(map(_change, diff.prose)), declared)
 
 
-def _section(title: str, lines: list[str] | None, note: str, most: int | None) -> str:
+def _section(title: str, lines: list[str] | None, note: str) -> str:
     screen = Screen()
     state = "not compared, since a bundle is refused" if lines is None else "changed" if lines else "unchanged"
     screen.heading(title, state + (f" ({note})" if note and lines is not None else ""))
-    return "\n" + screen.text() + plain_lines(_some(lines or [], most))
+    return "\n" + screen.text() + plain_lines(lines or [])
 
 
-def _some(lines: Iterable[str], most: int | None) -> list[str]:
-    lines = list(lines)
-    return (
-        lines if most is None or len(lines) <= most else [*lines[:most], f"… and {len(lines) - most:,} more: add --all"]
-    )
+def _some(items: Sequence[T], spell: Callable[[T], str], most: int | None) -> list[str]:
+    lines = list(map(spell, items[:most]))
+    return lines + [f"… and {len(items) - len(lines):,} more: add --all"] * (len(items) > len(lines))
 
 
 def _change(change: Change, width: int | None = None) -> str:
@@ -66,9 +68,13 @@ def _population(population: Population, *, everything: bool) -> Iterator[str]:
         yield f"{rows.where}: {rows.rows:,} row{'s' * (rows.rows != 1)} {rows.change}"
         yield from (f"  such as {example}" for example in rows.examples[: None if everything else _EXAMPLES])
     yield from (f"{where}: its rows cannot be matched, since its key changed" for where in population.not_compared)
-    by_place = groupby(sorted(population.counts, key=lambda c: bool(c.key)), lambda c: _named(c.where, c.key))
-    yield from _some((f"{place}: {'; '.join(map(_count, counts))}" for place, counts in by_place), most)
-    yield from _some((_change(file, None if everything else _FILE_FACT) for file in population.files), most)
+    by_place = groupby(sorted(population.counts, key=lambda c: bool(c.key)), lambda c: (c.where, c.key))
+    yield from _some([list(counts) for _, counts in by_place], _counts, most)
+    yield from _some(population.files, partial(_change, width=None if everything else _FILE_FACT), most)
+
+
+def _counts(of_one_place: list[CountChange]) -> str:
+    return f"{_named(of_one_place[0].where, of_one_place[0].key)}: {'; '.join(map(_count, of_one_place))}"
 
 
 def _count(change: CountChange) -> str:

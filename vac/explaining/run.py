@@ -3,6 +3,8 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from pydantic import TypeAdapter
+
 from vac.api import StrPath, examine_bundle
 from vac.errors import VacError
 from vac.explaining.listing import as_json
@@ -49,9 +51,10 @@ def explain(
         VacError: The path cannot be read, or a verified bundle has no such table or key.
     """
     explanation, traced = outline(path, table, [key] if isinstance(key, str) else key, budget or Budget(), progress)
+    listed = TypeAdapter(list[ListedRow])
 
     def gathered(frame: Frame, rows: Array) -> list[ListedRow]:
-        return [ListedRow.model_validate_json(row) for block in as_json(frame, rows) for row in block]
+        return [row for block in as_json(frame, rows) for row in listed.validate_json(f"[{block}]")]
 
     stages = [
         each.stage.model_copy(
@@ -117,7 +120,7 @@ def json_pieces(found: Outline) -> Iterator[str]:
         yield "," * bool(index) + each.stage.model_dump_json(exclude=set(lists), ensure_ascii=True).removesuffix("}")
         for name, rows in lists.items():
             yield f',"{name}":['
-            yield from ("," * bool(at) + ",".join(block) for at, block in enumerate(as_json(each.frame, rows)))
+            yield from ("," * bool(at) + block for at, block in enumerate(as_json(each.frame, rows)))
             yield "]"
         yield "}"
     yield "]}\n"

@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 from vac.errors import VacError
 from vac.explaining.model import Group, Rule, Stage
 from vac.tracing.rederive import rows_read, upstream
+from vac_verifier.arrays import TRUE
 from vac_verifier.budget import Meter
 from vac_verifier.column import Array, distinct, tally, true_rows
 from vac_verifier.derive.formulas import formula
@@ -37,7 +38,7 @@ def select(name: str, frame: Frame, given: Sequence[str]) -> tuple[Row, Array]:
     if len(given) > len(frame.key):
         has = f"has the key ({names})" if names else "has one row and no key"
         raise VacError(f"`{name}` {has}, so {quote(given[len(frame.key)])} is one value too many.")
-    key, mask = Row(), pa.repeat(True, frame.size)
+    key, mask = Row(), pa.repeat(TRUE, frame.size)
     for column_name, text in zip(frame.key, given, strict=False):
         column = frame.columns[column_name]
         moment = read_time(text) if column.type == "time" else None
@@ -64,7 +65,7 @@ def trace(
     groups, stages = list[Group](), []
     for table in reversed(upstream(plan, name)):
         derived = rows_read(table, frames, meter)
-        output = pa.repeat(True, derived.output.size) if mask is None else reduce(pc.or_, asked[table.name])
+        output = pa.repeat(TRUE, derived.output.size) if mask is None else reduce(pc.or_, asked[table.name])
         rows = output if derived.groups is None else output.take(derived.groups.ids)
         if table.name == name:
             groups = list(_groups(derived, output))

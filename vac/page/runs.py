@@ -3,9 +3,9 @@
 from dataclasses import replace
 from typing import NamedTuple
 
-import pyarrow as pa
 import pyarrow.compute as pc
 
+from vac_verifier.arrays import array
 from vac_verifier.budget import Budget, Meter
 from vac_verifier.column import Column, sorted_rows, tally, true_rows
 from vac_verifier.derive.evaluate import evaluate
@@ -32,7 +32,7 @@ def latest_runs(
     if derived is None or derived.groups is None or table.spec.order is None:
         raise ValueError(f"`{table.name}` is not a verified, ordered table.")
     frame, order = derived.rows, derived.rows.columns[table.spec.order]
-    wanted = pc.index_in(derived.groups.ids, pa.array(groups, derived.groups.ids.type))
+    wanted = pc.index_in(derived.groups.ids, array(groups, derived.groups.ids.type))
     rows = true_rows(pc.and_(wanted.is_valid(), order.data.is_valid()))
     rows = rows.take(sorted_rows([Column("int", wanted.take(rows)), order.take(rows)], len(rows)))
     series, end = [], 0

@@ -5,11 +5,10 @@ from pathlib import Path
 
 from vac.api import StrPath
 from vac.atomic import write_together
-from vac.bundler.build import stage_bundle
+from vac.bundler.build import examine_own, stage_rehearsed
 from vac.bundler.output import staging
 from vac.bundler.project import Project
 from vac.bundler.settle import encoding_of
-from vac.clock import nanoseconds
 from vac.errors import VacError, system_errors
 from vac.hints import MISMATCH
 from vac.recipe.load import load_recipe, recipe_path
@@ -22,7 +21,7 @@ from vac_verifier.bundle.manifest import Manifest
 from vac_verifier.bundle.method import SurfaceFile, TextSurface
 from vac_verifier.refusals import Findings, Refused
 from vac_verifier.report import Refusal, Report
-from vac_verifier.verify import Demands, conclude, examine
+from vac_verifier.verify import conclude
 
 
 def sync(
@@ -54,10 +53,11 @@ def sync(
 
 
 def _sync(recipe: Path, folder: Path, budget: Budget, progress: Progress | None, *, dry_run: bool) -> SyncReport:
-    project, findings, demands = Project(recipe.parent), Findings(budget.refusals), Demands(now=nanoseconds(None))
-    if not (manifest := stage_bundle(recipe, project, folder, budget, progress, findings)):
+    project, findings = Project(recipe.parent), Findings(budget.refusals)
+    if not (staged := stage_rehearsed(recipe, project, folder, budget, progress, findings)):
         return _unchanged(conclude({}, findings))
-    examined = examine(folder, demands, budget, progress)
+    manifest, rehearsal = staged
+    examined = examine_own(folder, rehearsal, budget, progress)
     report, plan, frames = examined.report, examined.plan, examined.frames
     if report or plan is None or plan.shapes.keys() - frames.keys():
         return _unchanged(report)
@@ -66,7 +66,7 @@ def _sync(recipe: Path, folder: Path, budget: Budget, progress: Progress | None,
     repair = Repair(trial, _untouchable(recipe, project, manifest, trial, budget))
     repair.run()
     if repair.contents:
-        report = examine(folder, demands, budget, progress).report
+        report = examine_own(folder, rehearsal, budget, progress).report
     if not dry_run:
         for path in repair.contents:
             if path.read_bytes() != trial.originals[path]:
