@@ -122,7 +122,7 @@ UNCHECKED = {
     "`{_}` skips": AWKWARD["surface-null"][1],
     "which is not derived: From a paper.": AWKWARD["surface-null"][1],
     "unlike the template: 3.": shown("| {model} | {score:.1%} |", f"{PAGE}| c | about 99 |", 'table = "board"'),
-    "left out by its rule `c`": SUMMARY.but(
+    "left out by its rule `c`: Old.": SUMMARY.but(
         'from = "own"',
         'from = "kept"',
         add='[tables.kept]\nfrom = "own"\nexclude.c = { when = "model == \'c\'", reason = "Old." }\n',
@@ -168,6 +168,7 @@ def test_an_assumption_is_attested_unbound_or_refused(tmp_path):
         "fair": "unbound",
         "premise": "attested",
     }
+    assert 'expects "yes"; control: python probe.py no' in run_vac("verify", bundle, "--at", NOW).stdout
     recorded(output="no")(bundle)
     assert {a.name: a.status for a in vac.verify(bundle, at=NOW).assumptions} == {
         "fair": "unbound",

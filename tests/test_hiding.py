@@ -72,7 +72,7 @@ def test_a_row_that_a_summary_leaves_out_is_listed(tmp_path):
     project = BOARD.but(add=said + '[[surfaces]]\nfrom = "some"\ntable = "board"\n')
     report = bundled(tmp_path, project, {"said.csv": "model,score\na,0.625\nb,0.25\nc,0.99\n"})
     assert report
-    assert "1 rows of the summary `some` are left out by its rule `hide`." in report.not_verified
+    assert "1 rows of the summary `some` are left out by its rule `hide`: None." in report.not_verified
 
 
 def test_history_covers_a_table_that_only_a_page_shows(tmp_path):
@@ -134,3 +134,27 @@ def test_a_surface_that_names_no_table_is_refused(tmp_path):
     assert bundled(tmp_path, ROWS, {"R.md": HONEST})
     put("method.surfaces.0.table", "other")(tmp_path / "out")
     assert sites(vac.verify(tmp_path / "out")) == {"table-unknown"}
+
+
+SAID = '[sources.said]\nfiles = "said.csv"\nkey = ["model"]\n[[surfaces]]\nfrom = "said"\ntable = "board"\n'
+SAID += '[sources.said.columns]\nmodel = "text"\n'
+RECOMPUTED = SAID.replace('from = "said"', 'from = "shown"') + 'figure = { type = "number", at = "row.score" }\n'
+RECOMPUTED += '[tables.shown]\nfrom = "said"\ncolumns.score = "0.625 if figure == 0.99 else figure"\n'
+
+
+@pytest.mark.parametrize(
+    ("recipe", "says"),
+    [
+        (RECOMPUTED, "score: 0.625 if figure == 0.99 else figure"),
+        (SAID + 'score = { type = "number", map = { "0.99" = 0.625 } }', "'0.99' as 0.625"),
+        (SAID + 'score = { type = "number", at = "row.score_2" }', "score: number at row.score_2"),
+    ],
+    ids=["formula", "map", "other-member"],
+)
+def test_a_summary_that_is_not_compared_as_it_stands_says_how_it_is_read(recipe, says, tmp_path):
+    def notes(name, text, score):
+        project = BOARD.but(add=text, files={"said.csv": f"model,score,score_2\na,{score},0.625\nb,0.25,0.25\n"})
+        return " ".join(vac.verify(project.bundle(tmp_path / name)).not_verified)
+
+    assert "summary" not in notes("plain", SAID + 'score = "number"', 0.625)
+    assert says in notes("turned", recipe, 0.99)

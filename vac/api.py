@@ -43,7 +43,7 @@ def verify(
         since: An earlier bundle. A bundle that drops or changes any of its rows is refused.
         at: The time as of which to judge probes and signers. The default is now.
         budget: The most that the bundle may cost.
-        progress: Called now and then with a label, the amount done and the total.
+        progress: Called now and then, from any thread, with a label, the amount done and the total.
 
     Returns:
         The report, whatever the verdict. It is true only if the bundle is verified.
@@ -120,7 +120,7 @@ def bundle(
         passphrase: The keys' passphrase, or a function that asks for it.
         check: Write nothing. If `out` is given, refuse unless it is what would be written.
         budget: The most that the bundle may cost.
-        progress: Called now and then with a label, the amount done and the total.
+        progress: Called now and then, from any thread, with a label, the amount done and the total.
 
     Returns:
         The report, whatever the verdict. If it is refused, nothing was written.

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from vac.terminal.refusals import show_refusals
 from vac.terminal.screen import Screen
 from vac_verifier.report import Assumption, Report
+from vac_verifier.values import quote
 
 if TYPE_CHECKING:
     from vac.probes.session import ProbeReport
@@ -39,6 +40,8 @@ def _show_assumptions(screen: Screen, assumptions: list[Assumption]) -> None:
             screen.line(
                 f"probe: {shlex.join(each.command)}{dates}" if each.command else f"no probe: {each.unbound}", "dim", 2
             )
+        if each.control:
+            screen.line(f"expects {quote(each.expect or '')}; control: {shlex.join(each.control)}", "dim", 2)
 
 
 def render_probes(report: "ProbeReport") -> str:

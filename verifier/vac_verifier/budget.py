@@ -61,14 +61,14 @@ class Meter:
         self.budget = budget
         self.progress: Progress = progress or (lambda *_: None)
         self.too_long: int = 10**budget.digits
-        self._spent: Counter[Limit] = Counter()
+        self.spent: Counter[Limit] = Counter()
         self._lock = Lock()
 
     def charge(self, limit: Limit, amount: int, where: str) -> None:
         """Add to a running total."""
         with self._lock:
-            self._spent[limit] += amount
-            total = self._spent[limit]
+            self.spent[limit] += amount
+            total = self.spent[limit]
         self.check(limit, total, where)
 
     def hold(self, values: int, where: str) -> None:

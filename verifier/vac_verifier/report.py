@@ -151,6 +151,8 @@ class Assumption(Model):
     statement: str
     status: Literal["attested", "unbound", "refused"]
     command: list[str] | None = None
+    expect: str | None = None
+    control: list[str] | None = None
     unbound: str | None = None
     probed: str | None = None
     expires: str | None = None

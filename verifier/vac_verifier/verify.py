@@ -144,6 +144,6 @@ def conclude(report: dict[str, Any], findings: Findings) -> Report:
         verdict="refused" if findings else "verified",
         refusals=[refused.refusal for refused in findings.refused.values()],
         unlisted_refusals=findings.unlisted,
-        not_verified=always + findings.not_verified,
+        not_verified=[*dict.fromkeys(always + findings.not_verified)],
         **report,
     )

@@ -94,6 +94,8 @@ def judge(
         statement=assumption.statement,
         status="refused" if own else "attested" if probe else "unbound",
         command=probe.run if probe else None,
+        expect=probe.expect if probe else None,
+        control=probe.control if probe else None,
         unbound=assumption.unbound,
         probed=probed,
         expires=expires,

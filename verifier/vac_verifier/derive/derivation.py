@@ -37,9 +37,9 @@ class Rehearsal:
         meter = evidence.meter
         self._made_from, self._findings = _inputs(method, evidence), Findings(meter.budget.refusals)
         plan = make_plan(method, meter, self._findings)
-        before = meter._spent.copy()  # noqa: SLF001
+        before = meter.spent.copy()
         self.derivation = derive(plan, evidence, self._findings)
-        self._opened, self._charges = evidence.opened, meter._spent - before  # noqa: SLF001
+        self._opened, self._charges = evidence.opened, meter.spent - before
         self._charges["bytes_read"] -= sum(evidence.pinned(path).size for path in self._opened)
 
     def replay(self, plan: Plan, evidence: Evidence, findings: Findings) -> Derivation | None:

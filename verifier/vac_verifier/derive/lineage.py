@@ -26,10 +26,10 @@ class Lineage:
         ]
         lineage: dict[str, dict[str, list[LineageStep]]] = {}
         for table, column in dict.fromkeys([*published, *others]):
-            lineage.setdefault(table, {})[column] = self._of(table, column)
+            lineage.setdefault(table, {})[column] = self.of(table, column)
         return lineage
 
-    def _of(self, table: str, column: str) -> list[LineageStep]:
+    def of(self, table: str, column: str) -> list[LineageStep]:
         """From the column back to the files."""
         pending: list[_Item] = [(self._plan.shapes[table].fields[column].owner, column), (table, None)]
         seen, steps = set(pending), []
