@@ -1,0 +1,1 @@
+"""Fuzz targets for the parsers. `python -m fuzz NAME`, with tests/ on the path, runs one under atheris."""
