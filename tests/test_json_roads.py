@@ -9,6 +9,7 @@ import pyarrow as pa
 import pytest
 
 from random_methods import source
+from vac_verifier.budget import Budget, Meter
 from vac_verifier.bundle.method import Source
 from vac_verifier.refusals import Findings
 from vac_verifier.rows import json_rows
@@ -92,8 +93,8 @@ def compare_roads(chunk):
     """Which road the chunk took, or `refused`."""
     lines, findings = range(chunk.count(b"\n") + (not chunk.endswith(b"\n"))), Findings(10)
     assert len(chunk) < json_rows.ARROW_FROM_BYTES
-    slow = json_rows._records(chunk, lines, "runs.jsonl", WANTED, findings)  # noqa: SLF001
-    table = json_rows._by_arrow(chunk, len(lines), WANTED)  # noqa: SLF001
+    slow = json_rows._records(chunk, lines, "runs.jsonl", WANTED, Meter(Budget()), findings)  # noqa: SLF001
+    table = json_rows._by_arrow(chunk, len(lines), WANTED, lambda _: None)  # noqa: SLF001
     if table is None:
         return "refused" if findings else "jiter"
     assert not findings, chunk
@@ -137,7 +138,7 @@ def test_floats_are_read_alike():
 
 def test_a_large_ordinary_chunk_takes_the_arrow_road():
     chunk = b"".join(LINE % n + b"\n" for n in range(500))
-    records = json_rows._records(chunk, range(500), "runs.jsonl", WANTED, Findings(10))  # noqa: SLF001
+    records = json_rows._records(chunk, range(500), "runs.jsonl", WANTED, Meter(Budget()), Findings(10))  # noqa: SLF001
     assert isinstance(records.documents, pa.Table)
     assert records.documents["n"].to_pylist() == list(range(500))
 

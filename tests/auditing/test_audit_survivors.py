@@ -26,6 +26,7 @@ def is_honest(recipe):
 
 RECIPES = [
     *sorted(ROOT.glob("bundles/*/vac.toml")),
+    ROOT / "assurance.toml",
     *(sorted(filter(is_honest, CASES.glob("*/*.toml"))) or [CASES / "missing/vac.toml"]),
 ]
 

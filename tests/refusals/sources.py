@@ -6,6 +6,7 @@ from refusals.archives import Entry, zipfile, zipped
 from refusals.case import DELETE, Case, one_source, parquet, pin, put
 
 FILES = "method.sources.runs.files"
+DIALECTS, COMMA = "method.sources.models.dialects", {"file": "models.csv", "decimal": ","}
 ROW = b'{"x": 1}\n'
 MEMBERS = 'members = "*.jsonl"'
 
@@ -47,6 +48,9 @@ CASES = {
         Case("glob-syntax", patterns("runs.{json,jsonl}"), twin=patterns("runs.{suffix}")),
         Case("glob-labels-differ", patterns("{a}.jsonl", "{b}.jsonl"), twin=patterns("{a}.jsonl", "{a}.json?")),
         Case("glob-two-labels", labelled("a", "b"), twin=labelled("a", "a")),
+        # The method id keeps the spelling, and the file would be read without it.
+        Case("dialect-unused", put(DIALECTS, [COMMA | {"file": "x.csv"}]), twin=put(DIALECTS, [COMMA])),
+        Case("dialect-unused", put(DIALECTS, [COMMA | {"member": "a.csv"}]), name="member"),
         Case(
             "format-unknown",
             put("method.sources.s.format", DELETE),

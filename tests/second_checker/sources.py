@@ -91,9 +91,12 @@ def documents(source, file, data, passed_over):
 
 def read_source(source, heading, evidence):
     reading = Reading(Relation(heading.types(), heading.key, [], []), [], Counter())
+    used = []
     for path, labels in artifacts_of(source, evidence).items():
         for file, data in files_in(source, path, labels, evidence.read(path), reading.passed_over):
+            used.append(file.dialect)
             rows, parents = read_file(source, file, documents(source, file, data, reading.passed_over))
             reading.relation.rows.extend(rows)
             reading.childless.extend(parents)
+    demand(all(dialect in used for dialect in each(source, "dialects")), "SRC-26")
     return reading

@@ -91,6 +91,7 @@ SITES: dict[str, tuple[str, str, str]] = {
     "xml-too-deep": ("limit-exceeded", "SRC-23", "Write the file with less nesting. This limit cannot be raised."),
     "rows-wrong-container": ("row-invalid", "SRC-24", "Check the source's `rows` path against the file."),
     "source-empty": ("population-short", "SRC-25", "Check the source's `files` and its `rows` path."),
+    "dialect-unused": ("recipe-invalid", "SRC-26", "Do not edit vac.json: run `vac bundle` again."),
     "cell-missing": ("row-invalid", "ROW-1", "Check the column's name, and the source's `rows` (an array of rows is `doc[i]`). If it may be missing, end its type with `?`."),
     "cell-not-finite": ("row-invalid", "ROW-2", "List it in the column's `null`, and exclude those rows by name."),
     "cell-type": ("row-invalid", "ROW-3", "Nothing is coerced. Change the column's type, or give it a `map` from text to value."),

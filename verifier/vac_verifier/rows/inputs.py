@@ -50,7 +50,7 @@ def matches(patterns: list[Pattern], paths: Collection[str], meter: Meter, where
 class Inputs:
     def __init__(self, source: Source, meter: Meter) -> None:
         self._source, self._meter = source, meter
-        self._dialects = {(dialect.file, dialect.member): dialect for dialect in source.dialects}
+        self.unused_dialects = {(dialect.file, dialect.member): dialect for dialect in source.dialects}
         self.members_passed_over = 0
         # Each file gets a reader of its own for each column.
         self._steps_per_file = 100 + sum(
@@ -93,9 +93,8 @@ class Inputs:
         format_ = self._source.format or _SUFFIXES.get(PurePosixPath(name).suffix.lower())
         if format_ is None:
             raise Refused("format-unknown", name, "The file's suffix does not say which format it is in.")
-        return Input(
-            name, labels, format_, self._dialects.get((path, member)) or Dialect(file=path), blocks, self._meter
-        )
+        dialect = self.unused_dialects.pop((path, member), None) or Dialect(file=path)
+        return Input(name, labels, format_, dialect, blocks, self._meter)
 
 
 def _damaged(path: str, error: Exception) -> Refused:

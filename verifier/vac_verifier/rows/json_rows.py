@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 import pyarrow.json
 
 from vac_verifier import strict_json
-from vac_verifier.budget import STEPS_PER_FAULT, Budget, Meter
+from vac_verifier.budget import STEPS_PER_FAULT, Meter
 from vac_verifier.bundle.evidence import joined
 from vac_verifier.refusals import Findings, Refused
 from vac_verifier.rows.reading import (
@@ -50,7 +50,7 @@ def read_jsonl(file: Input, wanted: Wanted) -> Iterator[Task]:
     for chunk in whole_lines(as_utf8(file), file):
         check_longest(chunk, io.BytesIO, file)
         lines = range(first, first + line_feeds(chunk) + (not chunk.endswith(b"\n")))
-        yield partial(_records, chunk, lines, file.name, wanted, meter=file.meter)
+        yield partial(_records, chunk, lines, file.name, wanted, file.meter)
         first = lines.stop
 
 
@@ -68,15 +68,10 @@ def _parse(data: bytes, name: str, line: int | None) -> Any:
         raise Refused("json-syntax", where, f"This is not valid JSON: {cause}.") from error
 
 
-def _records(
-    chunk: bytes, lines: range, name: str, wanted: Wanted, findings: Findings, meter: Meter | None = None
-) -> Records:
-    meter = meter or Meter(Budget())
+def _records(chunk: bytes, lines: range, name: str, wanted: Wanted, meter: Meter, findings: Findings) -> Records:
     suits_arrow = wanted.flat and ARROW_FROM_BYTES <= len(chunk) <= LONG_CHUNK
-    if (
-        suits_arrow
-        and (table := _by_arrow(chunk, len(lines), wanted, partial(meter.charge, "steps", where=name))) is not None
-    ):
+    charge = partial(meter.charge, "steps", where=name)
+    if suits_arrow and (table := _by_arrow(chunk, len(lines), wanted, charge)) is not None:
         return Records(table, lines)
     meter.hold(strict_json.most_values(chunk) + 8 * len(lines), name)
     documents, numbers = [], []
@@ -86,15 +81,13 @@ def _records(
                 documents.append(_parse(text, name, number))
                 numbers.append(number)
             except Refused as refused:
-                meter.charge("steps", STEPS_PER_FAULT, name)
+                charge(STEPS_PER_FAULT)
                 findings.record(refused)
-    meter.charge("steps", 4 * (len(lines) - len(numbers)), name)
+    charge(4 * (len(lines) - len(numbers)))
     return Records(documents, lines if len(numbers) == len(lines) else numbers)
 
 
-def _by_arrow(
-    chunk: bytes, lines: int, wanted: Wanted, charge: Callable[[int], None] = lambda _: None
-) -> pa.Table | None:
+def _by_arrow(chunk: bytes, lines: int, wanted: Wanted, charge: Callable[[int], None]) -> pa.Table | None:
     """The chunk as a table, or None wherever Arrow might disagree with jiter."""
     # With `}` before each line end and `{` after it, no value spans lines, so rows = lines means one a line.
     joint = b"}\r\n{" if chunk.endswith(b"\r\n") else b"}\n{"

@@ -22,7 +22,7 @@ from vac_verifier.rows.batch import Batch, BatchReader
 from vac_verifier.rows.inputs import READERS, Inputs, matches
 from vac_verifier.rows.reading import Input, Task, Wanted
 from vac_verifier.rows.walk import Reached
-from vac_verifier.values import Type, Value, describe
+from vac_verifier.values import Type, Value, describe, shorten
 
 _LOOSE_VALUES = 16_384
 
@@ -49,6 +49,10 @@ def read_source(
                         for file in inputs.within(path, labels, blocks):
                             collector.read(file, held_back)
                     own.merge(held_back)
+        for path, _ in () if own else inputs.unused_dialects:
+            own.add(
+                "dialect-unused", where, f"A dialect is for `{shorten(path)}`, or a member of it, which is not read."
+            )
         if not own and not collector.size:
             own.add("source-empty", where, "The source has no rows.")
     finally:
