@@ -12,6 +12,7 @@ from canonicaljson import encode_canonical_json
 
 from vac.auditing.edits import Content, Impossible, Made
 from vac_verifier import strict_json
+from vac_verifier.budget import Budget, Meter
 from vac_verifier.bundle.manifest import parse_manifest, protected_digests
 from vac_verifier.bundle.paths import EVIDENCE, MANIFEST, PROBE_RECORD
 from vac_verifier.bundle.zips import Zip, ZipInfo
@@ -100,7 +101,7 @@ class Forgery:
         if not (self.folder / _RECORD).exists():
             return None
         try:
-            manifest, original = parse_manifest(data), parse_manifest(self.read(MANIFEST))
+            manifest, original = (parse_manifest(each, Meter(Budget())) for each in (data, self.read(MANIFEST)))
         except Exception:  # noqa: BLE001 - the verifier meets the same, and it is reported from there
             return None
         record = before = self.read(_RECORD)

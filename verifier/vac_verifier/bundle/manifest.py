@@ -9,7 +9,7 @@ from canonicaljson import encode_canonical_json
 from pydantic import Field, Strict, ValidationError
 
 from vac_verifier import strict_json
-from vac_verifier.budget import Budget, Meter
+from vac_verifier.budget import Meter
 from vac_verifier.bundle.container import Container
 from vac_verifier.bundle.method import Method, Part, Prose
 from vac_verifier.bundle.paths import EVIDENCE, MANIFEST, check_path
@@ -63,8 +63,7 @@ def read_manifest(container: Container) -> bytes:
     return data
 
 
-def parse_manifest(data: bytes, meter: Meter | None = None) -> Manifest:
-    meter = meter or Meter(Budget())
+def parse_manifest(data: bytes, meter: Meter) -> Manifest:
     try:
         raw = strict_json.parse(data, allow_nan=False)
     except strict_json.RepeatedKey as error:
