@@ -56,7 +56,7 @@ DIFF = command("diff earlier bundle", with_earlier)
 SINCE = command("verify bundle --since earlier", with_earlier)
 SYNC = command("sync copy", copied)
 REPORT = command("report bundle -o page.html", bundled)
-HINTS = command("bundle project --check", exit_code=1)
+HINTS = command("bundle project --check", exit_codes=[1])
 VERIFY_CALL = call("verify('bundle')", bundled)
 
 
@@ -87,6 +87,11 @@ def _jobs(name: str, **jobs: Sequence[Program]) -> list[Measurement]:
 
 def _shape(name: str, **jobs: Sequence[Program]) -> list[Measurement]:
     return _jobs(name, verify=[BUNDLE, VERIFY], **jobs)
+
+
+def _audit(edits: int) -> Program:
+    """Whether an edit survives is no concern here."""
+    return command(f"audit bundle --edits {edits}", bundled, exit_codes=[0, 3])
 
 
 def _archive(suffix: str) -> list[Program]:
@@ -121,6 +126,7 @@ MEASUREMENTS = [
     _small("diff", command("diff bundle bundle", bundled), warm_call("diff('bundle', 'bundle')")),
     _small("sync", SYNC, warm_call("sync('copy')")),
     _small("report", REPORT),
+    _small("audit", _audit(100)),
     _against_baseline("narrow", "rows.jsonl"),
     *_jobs(
         "narrow",
@@ -133,7 +139,7 @@ MEASUREMENTS = [
     *_jobs("misreported", sync=[SYNC], hints=[HINTS]),
     *_jobs("tenfold", verify=[VERIFY]),
     _against_baseline("csv", "rows.csv"),
-    *_jobs("csv", init=[INIT], zip=_archive("zip"), tar=_archive("tar.gz")),
+    *_jobs("csv", init=[INIT], audit=[_audit(5)], zip=_archive("zip"), tar=_archive("tar.gz")),
     _against_baseline("wide", "rows.jsonl"),
     _against_baseline("irregular", "rows.jsonl"),
     *_jobs("irregular", init=[INIT]),
@@ -162,11 +168,11 @@ MEASUREMENTS = [
     *_shape("conditions"),
     *_shape("times", report=[REPORT]),
     *_shape("lookup"),
-    *_shape("surface", report=[REPORT]),
+    *_shape("surface", report=[REPORT], audit=[_audit(5)]),
     *_jobs("stale", sync=[SYNC, call("sync('copy')", copied)], hints=[HINTS]),
     *_shape("files", init=[INIT], explain=[command("explain bundle t", bundled)]),
     *_shape("inspect", init=[INIT]),
-    *_shape("lm-eval", init=[INIT]),
+    *_shape("lm-eval", init=[INIT], report=[REPORT]),
     *_shape("junit", init=[INIT]),
     *_jobs("older-rows", verify=[command("verify project")]),
     *_jobs("older-fleet", verify=[command("verify project")]),

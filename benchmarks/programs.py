@@ -35,7 +35,7 @@ class Program:
     """Python's."""
     before: Sequence[Step] = ()
     """Done before each run, off the clock."""
-    exit_code: int = 0
+    exit_codes: Sequence[int] = (0,)
     times_itself: bool = False
 
     def output(self, folder: Path) -> Path:
@@ -48,14 +48,14 @@ class Program:
         done = subprocess.run(stopwatch, cwd=folder, env=_ENVIRONMENT, capture_output=True, text=True, check=True)
         exit_code, seconds, peak = done.stdout.split()
         said = self.output(folder).read_text(encoding="utf-8") if self.times_itself else ""
-        if int(exit_code) != self.exit_code:
+        if int(exit_code) not in self.exit_codes:
             with self.output(folder).open(encoding="utf-8") as output:
                 sys.exit(f"`{self.label}` in {folder.name} exited {exit_code}.\n{output.read(2000)}{done.stderr}")
         return Timing(float(said or seconds), int(peak) / 1e6)
 
 
-def command(line: str, *before: Step, exit_code: int = 0) -> Program:
-    return Program(f"vac {line}", ["-m", "vac", *shlex.split(line)], before, exit_code)
+def command(line: str, *before: Step, exit_codes: Sequence[int] = (0,)) -> Program:
+    return Program(f"vac {line}", ["-m", "vac", *shlex.split(line)], before, exit_codes)
 
 
 def call(expression: str, *before: Step) -> Program:

@@ -1,5 +1,7 @@
 """Refusals, gathered by rule, each with its next step."""
 
+from collections.abc import Callable, Hashable
+
 from vac.terminal.screen import Screen
 from vac_verifier.report import Refusal
 
@@ -19,19 +21,23 @@ def show_refusals(screen: Screen, refusals: list[Refusal], *, everything: bool) 
     for rule in by_rule(refusals):
         first, shown = rule[0], rule if everything else rule[:_LISTED]
         screen.heading(first.code, f"({citation(first)})", "bold red")
-        for hint in dict.fromkeys(refusal.hint for refusal in shown):
-            for refusal in (refusal for refusal in shown if refusal.hint == hint):
+        for alike in _gathered(shown, lambda refusal: refusal.hint):
+            for refusal in alike:
                 screen.line(f"{refusal.where}: {refusal.message}")
-            screen.line(f"Next: {hint}", "cyan")
+            screen.line(f"Next: {alike[0].hint}", "cyan")
         if len(shown) < len(rule):
             screen.line(f"… and {len(rule) - len(shown):,} more: add --all", "dim")
 
 
 def by_rule(refusals: list[Refusal]) -> list[list[Refusal]]:
-    rules: dict[tuple[str, str], list[Refusal]] = {}
+    return _gathered(refusals, lambda refusal: (refusal.code, refusal.obligation))
+
+
+def _gathered(refusals: list[Refusal], key: Callable[[Refusal], Hashable]) -> list[list[Refusal]]:
+    alike: dict[Hashable, list[Refusal]] = {}
     for refusal in refusals:
-        rules.setdefault((refusal.code, refusal.obligation), []).append(refusal)
-    return list(rules.values())
+        alike.setdefault(key(refusal), []).append(refusal)
+    return list(alike.values())
 
 
 def citation(refusal: Refusal) -> str:
