@@ -1,5 +1,6 @@
 """`vac explain`: every formula and row behind a number."""
 
+import gc
 from random import Random
 
 import pytest
@@ -127,3 +128,14 @@ def test_listed_numbers_are_written_as_results_write_them(tmp_path):
     assert [row.values for row in vac.explain(tmp_path / "out", "t").stages[0].counted_rows] == published
     text = run_vac("explain", tmp_path / "out", "t", "--all").stdout.splitlines()
     assert {f"    s.jsonl:{row['id'] + 1}  {describe(row)}" for row in published} <= set(text)
+
+
+@pytest.mark.parametrize("was_on", [True, False])
+def test_the_collector_is_left_as_it_was(tmp_path, was_on):
+    (gc.enable if was_on else gc.disable)()
+    try:
+        with pytest.raises(vac.VacError):
+            explain(tmp_path / "nothing")
+        assert gc.isenabled() == was_on
+    finally:
+        gc.enable()

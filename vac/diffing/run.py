@@ -6,10 +6,12 @@ from vac.diffing.model import Diff, MethodChange, Side
 from vac.diffing.numbers import number_changes
 from vac.diffing.population import Verified, population_changes
 from vac.errors import VacError
+from vac.tracing.collector import collector_paused
 from vac_verifier.budget import Budget, Meter, Progress
 from vac_verifier.examined import Examined
 
 
+@collector_paused()
 def diff(old: StrPath, new: StrPath, *, budget: Budget | None = None, progress: Progress | None = None) -> Diff:
     """Verify two bundles, and give their changes of method, population, numbers and prose.
 

@@ -10,6 +10,7 @@ from vac.errors import VacError
 from vac.explaining.listing import as_json
 from vac.explaining.model import Explanation, ListedRow, TableSummary
 from vac.explaining.trace import Traced, select, trace
+from vac.tracing.collector import collector_paused
 from vac.tracing.rederive import inputs
 from vac_verifier.budget import Budget, Meter, Progress
 from vac_verifier.column import Array
@@ -27,6 +28,7 @@ class Outline(NamedTuple):
     stages: list[Traced]
 
 
+@collector_paused()
 def explain(
     path: StrPath,
     table: str | None = None,
