@@ -16,7 +16,7 @@ import logs
 import registries
 import rows
 import workloads
-from programs import Step
+from programs import Failed, Step
 
 import vac
 
@@ -107,7 +107,7 @@ def with_recipe(folder: Path) -> None:
 
 def _bundle(project: Path, out: Path) -> None:
     if not (report := vac.bundle(project, out)):
-        sys.exit(f"{project} is refused: {report.refusals[0]}")
+        raise Failed(f"{project} is refused: {report.refusals[0]}")
 
 
 def bundled(folder: Path) -> None:

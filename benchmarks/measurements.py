@@ -2,13 +2,12 @@
 
 import json
 import math
-import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from inputs import bagged, bare, bundled, copied, with_earlier, with_recipe, without
-from programs import HERE, Program, call, command, importing, warm, warm_call
+from programs import HERE, Failed, Program, call, command, importing, warm, warm_call
 from registries import before_submission
 from rows import SHARED
 
@@ -20,7 +19,7 @@ class Measurement:
     name: str
     programs: Sequence[Program]
     sizes: Sequence[str] = ("tenth", "full")
-    patience: float = 3
+    patience: float = 2
     """The seconds after which no further round starts."""
     answering: Sequence[Program] = ()
     """The programs that must give the bundle's answers."""
@@ -45,7 +44,7 @@ class Measurement:
             else:
                 agrees = answer["digests"] and pinned.issuperset(answer["digests"])
             if not agrees:
-                sys.exit(f"{self.name}: `{program.label}` and vac disagree.")
+                raise Failed(f"`{program.label}` and vac disagree.")
 
 
 SIZES = {"tenth": 0.1, "full": 1}
@@ -66,18 +65,18 @@ def _rival(name: str, pattern: str) -> Program:
     )
 
 
-def _compared(name: str, *programs: Program, answering: Sequence[Program] = (), patience: float = 40) -> Measurement:
+def _compared(name: str, *programs: Program, answering: Sequence[Program] = (), patience: float = 6) -> Measurement:
     return Measurement(name, [*programs, *answering], ["full"], patience, answering)
 
 
-def _against_baseline(name: str, file: str) -> Measurement:
+def _against_baseline(name: str, file: str, patience: float) -> Measurement:
     baseline = Program("baseline.py", [SHARED / "bench/baseline.py", f"project/{file}"])
     rivals = [baseline, *(_rival(rival, f"project/{file}") for rival in ("duckdb", "sha256"))]
-    return _compared(f"{name}/targets", BUNDLE, VERIFY, answering=rivals, patience=30)
+    return _compared(f"{name}/targets", BUNDLE, VERIFY, answering=rivals, patience=patience)
 
 
 def _small(job: str, *programs: Program) -> Measurement:
-    return _compared(f"small/{job}", *programs, patience=3)
+    return _compared(f"small/{job}", *programs, patience=2)
 
 
 def _jobs(name: str, **jobs: Sequence[Program]) -> list[Measurement]:
@@ -127,7 +126,7 @@ MEASUREMENTS = [
     _small("sync", SYNC, warm_call("sync('copy')")),
     _small("report", REPORT),
     _small("audit", _audit(100)),
-    _against_baseline("narrow", "rows.jsonl"),
+    _against_baseline("narrow", "rows.jsonl", 25),
     *_jobs(
         "narrow",
         library=[VERIFY_CALL],
@@ -138,15 +137,15 @@ MEASUREMENTS = [
     ),
     *_jobs("misreported", sync=[SYNC], hints=[HINTS]),
     *_jobs("tenfold", verify=[VERIFY]),
-    _against_baseline("csv", "rows.csv"),
+    _against_baseline("csv", "rows.csv", 25),
     *_jobs("csv", init=[INIT], audit=[_audit(5)], zip=_archive("zip"), tar=_archive("tar.gz")),
-    _against_baseline("wide", "rows.jsonl"),
-    _against_baseline("irregular", "rows.jsonl"),
+    _against_baseline("wide", "rows.jsonl", 15),
+    _against_baseline("irregular", "rows.jsonl", 15),
     *_jobs("irregular", init=[INIT]),
     _compared("heavy/targets", VERIFY, patience=3),
-    _compared("attachments/targets", BUNDLE, VERIFY, _BAGIT),
+    _compared("attachments/targets", BUNDLE, VERIFY, _BAGIT, patience=15),
     *_jobs("attachments", zip=_archive("zip"), tar=_archive("tar.gz"), sync=[SYNC], report=[REPORT]),
-    _compared("gigabyte/targets", BUNDLE, VERIFY, answering=[_rival("sha256", "project/files/*")], patience=15),
+    _compared("gigabyte/targets", BUNDLE, VERIFY, answering=[_rival("sha256", "project/files/*")], patience=10),
     *_shape("parquet", init=[INIT]),
     *_shape("document", init=[INIT]),
     *_shape(

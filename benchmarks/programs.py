@@ -23,6 +23,10 @@ print(statistics.median(timeit.repeat(lambda: {call}, "import gc; gc.enable()", 
 """
 
 
+class Failed(Exception):
+    """A program did not do its job, so its time means nothing."""
+
+
 class Timing(NamedTuple):
     seconds: float
     megabytes: float
@@ -50,7 +54,7 @@ class Program:
         said = self.output(folder).read_text(encoding="utf-8") if self.times_itself else ""
         if int(exit_code) not in self.exit_codes:
             with self.output(folder).open(encoding="utf-8") as output:
-                sys.exit(f"`{self.label}` in {folder.name} exited {exit_code}.\n{output.read(2000)}{done.stderr}")
+                raise Failed(f"`{self.label}` in {folder.name} exited {exit_code}.\n{output.read(2000)}{done.stderr}")
         return Timing(float(said or seconds), int(peak) / 1e6)
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
-from programs import ROOT
+from programs import ROOT, Failed
 
 import vac
 
@@ -16,7 +16,7 @@ def _bundle(folder: Path, number: int) -> Path:
     rows = "".join(f"q{bit},{'true' if number >> bit & 1 else 'false'}\n" for bit in range(20))
     (folder / "project/answers.csv").write_text("question,correct\n" + rows, encoding="utf-8")
     if not vac.bundle(folder / "project", folder / "next", key=folder / "key"):
-        raise RuntimeError("a bundle was refused")
+        raise Failed("a bundle was refused")
     return folder / "next"
 
 
@@ -29,7 +29,7 @@ def of_size(entries: int) -> Callable[[Path, float], None]:
         registry = vac.Registry.init(folder / "registry")
         for number in range(math.ceil(entries * scale)):
             if not registry.submit(_bundle(folder, number), f"entry-{number}"):
-                raise RuntimeError("a submission was refused")
+                raise Failed("a submission was refused")
 
     return write
 

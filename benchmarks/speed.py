@@ -13,10 +13,10 @@ from pathlib import Path
 import figures
 from inputs import folder_of, with_bases
 from measurements import MEASUREMENTS, SIZES, Measurement
-from programs import ROOT, Timing
+from programs import ROOT, Failed, Timing
 from rows import SHARED
 
-_MOST_ROUNDS = 7
+_MOST_ROUNDS = 15
 
 
 def options() -> argparse.Namespace:
@@ -82,19 +82,26 @@ def main() -> None:
     # An installed package is compiled, whatever PYTHONDONTWRITEBYTECODE says.
     for package in ("vac", "verifier"):
         compileall.compile_dir(ROOT / package, quiet=1)
+    failures = []
     with tempfile.TemporaryDirectory() as scratch:
         work = (asked.keep or Path(scratch)).resolve()
         while queue:
             measurement = queue.pop(0)
-            rows = measure(measurement, asked.scale, asked.runs, work)
-            if not asked.no_save:
-                save(measurement, rows)
+            try:
+                rows = measure(measurement, asked.scale, asked.runs, work)
+                if not asked.no_save:
+                    save(measurement, rows)
+            except Failed as failed:
+                failures.append(f"{measurement.name}: {failed}")
+                print(failures[-1], file=sys.stderr)
             needed = {name for each in queue for name in with_bases(each.input)}
             for folder in Path(scratch).iterdir():
                 if folder.name not in needed:
                     shutil.rmtree(folder)
     if not asked.no_save:
         figures.rewrite_page(ROOT / "docs")
+    if failures:
+        sys.exit("These were not measured, and keep their earlier rows:\n" + "\n".join(failures))
 
 
 if __name__ == "__main__":
