@@ -232,7 +232,7 @@ BOMBS = [
     ),
     Bomb("jsonl-empty-maps", "limit-steps", member("a.jsonl", WIDE_LINE, 2000), JSONL, limits=FEWER_STEPS),
     Bomb("xml-deep", "xml-too-deep", member("a.xml", b"<a>", 10_000_000), XML),
-    Bomb("csv-wide-header", "limit-steps", member("a.csv", b",", 1_000_000, head=b"x"), CSV),
+    Bomb("csv-wide-header", "limit-column-bytes", member("a.csv", b",", 1_000_000, head=b"x"), CSV),
     Bomb("csv-quoted-cells", "limit-column-bytes", member("a.csv", b'"",', 80_000_000, head=b"x\n"), CSV),
     Bomb(
         "csv-blank-rows",

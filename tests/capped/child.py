@@ -20,11 +20,11 @@ class Cost(NamedTuple):
     peak: int
 
 
-def costs(bundles, limits):
+def costs(bundles, limits, threads=2):
     """Verify each bundle in turn, in one process, with the default budget but for `limits`."""
     command = [sys.executable, __file__, json.dumps(limits), *map(str, bundles)]
     # Each thread holds pieces of a file, so the number of cores would otherwise move the peak.
-    environment = os.environ | {"OMP_NUM_THREADS": "2"}
+    environment = os.environ | {"OMP_NUM_THREADS": str(threads)}
     child = subprocess.run(command, capture_output=True, text=True, env=environment, check=False, timeout=600)
     assert child.returncode == 0, f"status {child.returncode}: {child.stderr[-2000:]}"
     return [Cost(*json.loads(line)) for line in child.stdout.splitlines()]

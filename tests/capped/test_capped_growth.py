@@ -4,7 +4,7 @@ import pyarrow as pa
 import pytest
 
 from capped.child import costs
-from capped.making import MIB, plain_parquet
+from capped.making import MIB, plain_parquet, repeated, zip_of
 from capped.test_capped_bombs import capped
 from refusals.archives import Entry, zipped
 from refusals.case import BOARD, one_source
@@ -64,3 +64,13 @@ def test_cost_is_linear_up_to_the_limit(shape, tmp_path):
     assert large.peak - least.peak < SLACK * TIMES * max(small.peak - least.peak, BYTES)
     (above,) = costs(bundles[-1:], {limit: ceiling // 2})
     assert above.refusals == {f"limit-{limit.replace('_', '-')}": "limit-exceeded"}
+
+
+def test_long_lines_are_held_one_at_a_time_on_any_number_of_threads(tmp_path):
+    def project(lines):
+        line = repeated(b'{"x": 0},'.ljust(18), 500_000, b'{"y": [', b'{"x": 1}]}\n')
+        return one_source("s.zip", zip_of({"a.jsonl": line * lines}), settings='members = "*"\nrows = "doc.y[i]"')
+
+    few, many = costs([project(n).bundle(tmp_path / str(n)) for n in (1, 7)], {}, threads=8)
+    assert (few.verdict, many.verdict) == ("verified", "verified")
+    assert many.peak < 2.2 * few.peak

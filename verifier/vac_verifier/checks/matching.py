@@ -140,7 +140,7 @@ class Matcher:
                 if self._needle in line:
                     cells = line.count("|") + line.count("\t") + 1
                     meter.hold(3 * cells, where)
-                    steps = 10 + cells * (3 + len(self._cells)) + len(line) * (64 + self._size) // 256
+                    steps = 10 + cells * (3 + len(self._cells)) + len(line) * (256 + self._size) // 256
                     meter.charge("steps", steps, where)
                     yield from ((number, found) for found in self._in_line(UNSEEN.sub("", line)))
 

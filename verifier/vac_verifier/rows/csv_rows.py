@@ -17,6 +17,7 @@ from vac_verifier.refusals import Findings, Refused, did_you_mean
 from vac_verifier.rows.reading import (
     LONG_CHUNK,
     Input,
+    LargeTask,
     Records,
     Task,
     Wanted,
@@ -50,13 +51,15 @@ def read_csv(file: Input, wanted: Wanted) -> Iterator[Task]:
     for chunk in filter(None, chain([first[len(header) :]], chunks)):
         check_longest(chunk, _RECORD.findall, file)
         lines = range(line, line + _count_lines(chunk))
-        yield partial(reader.records, chunk, lines)
+        yield (LargeTask if len(chunk) > LONG_CHUNK else partial)(reader.records, chunk, lines)
         line = lines.stop
 
 
 def _weighed(chunk: bytes, file: Input) -> bytes:
     if len(chunk) > LONG_CHUNK:
-        file.meter.hold(sum(map(chunk.count, (file.dialect.delimiter.encode(), b'"', b"\r"))), file.name)
+        # One character beyond ASCII can make Python's copies of a cell four times as large.
+        wide = 0 if chunk.isascii() else len(chunk) // 4
+        file.meter.hold(wide + sum(map(chunk.count, (file.dialect.delimiter.encode(), b'"', b"\r"))), file.name)
     return chunk
 
 
@@ -84,7 +87,9 @@ class _Reader:
         self._sound = re.compile(rb'(?:[^"]*+(?<!%s)"[^"]*+(?:""[^"]*+)*+"(?!%s))*+[^"]*+' % (inside, inside))
         self._check(header, line)
         self._width = self._count_cells(header)
-        file.meter.charge("steps", 1000 * self._width, file.name)
+        file.meter.charge("steps", 60 * self._width, file.name)
+        # Arrow takes kilobytes for a column, however short.
+        file.meter.hold(300 * self._width, file.name)
         self._read = {str(index): str(index) for index in range(self._width)}
         headers = [column[0].as_py() or "" for column in self._split(header).columns]
         spell = folded if file.dialect.headers == "folded" else str

@@ -18,6 +18,7 @@ from vac_verifier.refusals import Findings, Refused
 from vac_verifier.rows.reading import (
     LONG_CHUNK,
     Input,
+    LargeTask,
     Records,
     Task,
     Wanted,
@@ -50,7 +51,7 @@ def read_jsonl(file: Input, wanted: Wanted) -> Iterator[Task]:
     for chunk in whole_lines(as_utf8(file), file):
         check_longest(chunk, io.BytesIO, file)
         lines = range(first, first + line_feeds(chunk) + (not chunk.endswith(b"\n")))
-        yield partial(_records, chunk, lines, file.name, wanted, file.meter)
+        yield (LargeTask if len(chunk) > LONG_CHUNK else partial)(_records, chunk, lines, file.name, wanted, file.meter)
         first = lines.stop
 
 

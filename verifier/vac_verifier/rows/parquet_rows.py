@@ -13,11 +13,11 @@ from vac_verifier.bundle.evidence import joined
 from vac_verifier.refusals import Findings, Refused
 from vac_verifier.rows.cells import as_list, is_text
 from vac_verifier.rows.parquet_pages import layout_of
-from vac_verifier.rows.reading import Input, Records, Task, Wanted
+from vac_verifier.rows.reading import Input, LargeTask, Records, Task, Wanted
 from vac_verifier.values import quote
 
 _BATCH_ROWS = 65_536
-_BATCH_BYTES = 256 * MIB
+_BATCH_BYTES, _LARGE_BYTES = 256 * MIB, 64 * MIB
 _VALUE_BYTES = 16
 _AT_WORST = "delta-encoded text, charged as if each value filled a page"
 _LISTS = (pa.ListArray, pa.LargeListArray, pa.FixedSizeListArray)
@@ -30,14 +30,14 @@ def read_parquet(file: Input, wanted: Wanted) -> Iterator[Task]:
             table.validate(full=True)
             file.meter.charge("bytes_read", table.nbytes, file.name)
             if wanted.flat and all(map(_is_plain, table.schema.types)):
-                yield partial(_ready, Records(table))
+                yield (LargeTask if table.nbytes > _LARGE_BYTES else partial)(_ready, Records(table))
             else:
                 expanded = sum(_expanded(chunk) for column in table.columns for chunk in column.chunks)
                 file.meter.check("document_bytes", expanded, file.name)
                 file.meter.charge("bytes_read", expanded, file.name)
                 file.meter.hold(sum(_objects(chunk) for column in table.columns for chunk in column.chunks), file.name)
                 documents = _documents(table.to_struct_array().chunk(0)) if table.num_columns else [{}] * len(table)
-                yield partial(_ready, Records(documents))
+                yield LargeTask(_ready, Records(documents))
     except MemoryError:
         # Arrow's is an ArrowException too, but says nothing about the file.
         raise

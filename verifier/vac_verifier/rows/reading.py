@@ -3,6 +3,7 @@
 import codecs
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
 import pyarrow as pa
@@ -60,6 +61,10 @@ class Records:
 
 Task = Callable[[Findings], Records]
 """The parsing of one piece of a file, which any thread may do."""
+
+
+class LargeTask(partial[Records]):
+    """One that is done before the next is made. The budget bounds each piece, and not a queue of them."""
 
 
 def as_utf8(file: Input) -> Iterator[bytes]:

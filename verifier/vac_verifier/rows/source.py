@@ -2,9 +2,10 @@
 
 from bisect import bisect_right
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
+from operator import call
 from typing import NamedTuple
 
 import pyarrow as pa
@@ -20,7 +21,7 @@ from vac_verifier.refusals import Findings
 from vac_verifier.report import Row
 from vac_verifier.rows.batch import Batch, BatchReader
 from vac_verifier.rows.inputs import READERS, Inputs, matches
-from vac_verifier.rows.reading import Input, Task, Wanted
+from vac_verifier.rows.reading import Input, LargeTask, Task, Wanted
 from vac_verifier.rows.walk import Reached
 from vac_verifier.values import Type, Value, describe, shorten
 
@@ -137,7 +138,13 @@ class _Collector:
             own = findings.fresh()
             return reader.read(task(own), own), own
 
-        for batch, own in in_order(work, READERS[file.format](file, self._wanted)):
+        def job(task: Task) -> Callable[[], tuple[Batch, Findings]]:
+            if not isinstance(task, LargeTask):
+                return partial(work, task)
+            done = work(task)
+            return lambda: done
+
+        for batch, own in in_order(call, map(job, READERS[file.format](file, self._wanted))):
             findings.merge(own)
             yield batch
 
