@@ -15,5 +15,6 @@ check, seeds = TARGETS[sys.argv[1]]
 with TemporaryDirectory() as corpus:
     for number, seed in enumerate(seeds()):
         Path(corpus, str(number)).write_bytes(seed)
-    atheris.Setup([sys.argv[0], "-timeout=10", "-print_final_stats=1", *sys.argv[2:], corpus], check)
+    inputs = [corpus] if all(argument.startswith("-") for argument in sys.argv[2:]) else []
+    atheris.Setup([sys.argv[0], "-timeout=10", "-print_final_stats=1", *sys.argv[2:], *inputs], check)
     atheris.Fuzz()

@@ -42,8 +42,7 @@ def parquet_file(data):
     documents = [each for task in read_parquet(file, wanted) for each in task(Findings(1)).documents]
     whole = pq.ParquetFile(io.BytesIO(data))
     if "a" in whole.schema_arrow.names and whole.schema_arrow.field("a").type == pa.string():
-        groups = (whole.read_row_group(number, ["a"]) for number in range(whole.num_row_groups))
-        assert documents == [row for group in groups for row in group.to_pylist()]
+        assert documents == [row for batch in whole.iter_batches(columns=["a"]) for row in batch.to_pylist()]
     return True
 
 
