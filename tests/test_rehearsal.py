@@ -36,7 +36,7 @@ def derivations(monkeypatch):
 def staged(tmp_path, files=FILES):
     project = write_files(tmp_path / "project", {"vac.toml": RECIPE, **files})
     folder = tmp_path / "staged"
-    _, rehearsal = bundler.stage_rehearsed(project / "vac.toml", Project(project), folder, Budget(), None, Findings(9))
+    _, rehearsal = bundler.stage_bundle(project / "vac.toml", Project(project), folder, Budget(), None, Findings(9))
     return folder, rehearsal
 
 

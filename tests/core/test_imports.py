@@ -4,6 +4,7 @@ import subprocess
 import sys
 
 from spec.conformance import load_vectors
+from support import ROOT
 
 WATCHED = """
 import sys
@@ -24,4 +25,5 @@ def test_no_road_asks_for_pandas(tmp_path):
     vectors = [vector for vector in load_vectors() if vector.name.startswith("awkward.")]
     bundles = [vector.write(tmp_path / vector.name)[0] for vector in vectors]
     assert sought("import vac; assert all(map(vac.verify, sys.argv[1:]))", *bundles) == set()
+    assert sought("import vac; assert vac.bundle(sys.argv[1], check=True)", ROOT / "bundles/drift-board") == set()
     assert sought("import pyarrow; pyarrow.array([1]); import pyarrow.acero")

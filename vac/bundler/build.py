@@ -42,7 +42,7 @@ def build(
     destination = Destination(out, budget) if out and not check else None
     with staging(None if check else out) as scratch:
         folder, findings = scratch / "bundle", Findings(budget.refusals)
-        if not (staged := stage_rehearsed(recipe, Project(recipe.parent, out), folder, budget, progress, findings)):
+        if not (staged := stage_bundle(recipe, Project(recipe.parent, out), folder, budget, progress, findings)):
             return Examined(conclude({}, findings))
         manifest, rehearsal = staged
         if destination:
@@ -61,14 +61,6 @@ def build(
 
 
 def stage_bundle(
-    recipe: Path, project: Project, folder: Path, budget: Budget, progress: Progress | None, findings: Findings
-) -> Manifest | None:
-    """For a caller that will examine the folder with no rehearsal."""
-    staged = stage_rehearsed(recipe, project, folder, budget, progress, findings)
-    return staged and staged[0]
-
-
-def stage_rehearsed(
     recipe: Path, project: Project, folder: Path, budget: Budget, progress: Progress | None, findings: Findings
 ) -> tuple[Manifest, Rehearsal] | None:
     """Write a bundle, not yet verified, to `folder`. None if it does not get that far."""

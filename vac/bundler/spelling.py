@@ -8,6 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from vac.recipe import model as recipe
+from vac_verifier.arrays import TEXT, array
 from vac_verifier.bundle.method import Dialect, Source, SourceColumn
 from vac_verifier.column import Array
 from vac_verifier.refusals import Findings, Refused
@@ -66,9 +67,7 @@ def _texts(source: Source, file: Input) -> Iterator[dict[str, Array]]:
                 documents = documents if isinstance(documents, list) else documents.to_pylist()
                 rows, _ = walk(documents, source.rows, file.meter, file.name)
                 cells = {name: rows.read(column, documents) for name, column in declared.items()}
-                raw = {
-                    name: pa.array([c for c in each if isinstance(c, str)], pa.string()) for name, each in cells.items()
-                }
+                raw = {name: array([c for c in each if isinstance(c, str)], TEXT) for name, each in cells.items()}
             if len(documents):
                 yield {name: _open_texts(each, declared[name]) for name, each in raw.items() if is_text(each.type)}
 
@@ -76,7 +75,7 @@ def _texts(source: Source, file: Input) -> Iterator[dict[str, Array]]:
 def _open_texts(cells: Array, column: SourceColumn) -> Array:
     cells = cells.dictionary if isinstance(cells, pa.DictionaryArray) else cells
     texts = pc.utf8_trim(cells.drop_null().cast(pa.string()), PADDING)
-    known = pa.array(["", *column.null, *(text for text, _ in column.map or [])])
+    known = array(["", *column.null, *(text for text, _ in column.map or [])], TEXT).cast(pa.string())
     return texts.filter(pc.invert(pc.is_in(texts, known)))
 
 

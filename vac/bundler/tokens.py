@@ -8,6 +8,7 @@ from typing import TypeVar
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from vac_verifier.arrays import end_to_end
 from vac_verifier.bundle.zips import BLOCK
 from vac_verifier.parallel import in_order
 
@@ -73,7 +74,8 @@ def _batches(texts: Iterable[tuple[T, bytes]]) -> Iterator[list[tuple[T, bytes]]
 
 
 def _matching(batch: list[tuple[T, bytes]]) -> list[tuple[T, bytes]]:
-    texts = pa.array([text for _, text in batch], pa.large_binary())
+    buffers = map(pa.py_buffer, end_to_end([text for _, text in batch]))
+    texts = pa.Array.from_buffers(pa.large_binary(), len(batch), [None, *buffers])
     return list(compress(batch, holds_token(texts).to_pylist()))
 
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from vac.api import StrPath
 from vac.atomic import write_together
-from vac.bundler.build import examine_own, stage_rehearsed
+from vac.bundler.build import examine_own, stage_bundle
 from vac.bundler.output import staging
 from vac.bundler.project import Project
 from vac.bundler.settle import encoding_of
@@ -54,7 +54,7 @@ def sync(
 
 def _sync(recipe: Path, folder: Path, budget: Budget, progress: Progress | None, *, dry_run: bool) -> SyncReport:
     project, findings = Project(recipe.parent), Findings(budget.refusals)
-    if not (staged := stage_rehearsed(recipe, project, folder, budget, progress, findings)):
+    if not (staged := stage_bundle(recipe, project, folder, budget, progress, findings)):
         return _unchanged(conclude({}, findings))
     manifest, rehearsal = staged
     examined = examine_own(folder, rehearsal, budget, progress)

@@ -22,8 +22,7 @@ def array(values: Sequence[Any], type_: pa.DataType = INT64) -> pa.Array:
         valid = array([value is not None for value in values], BOOL).buffers()[1]
         values = [blank if value is None else value for value in values]
     if type_ == TEXT:
-        texts = list(map(str.encode, values))
-        parts = [packed("q", accumulate(map(len, texts), initial=0)), b"".join(texts)]
+        parts = end_to_end(list(map(str.encode, values)))
     else:
         parts = [packed(_PACKING[type_.id], values)]
     made = pa.Array.from_buffers(
@@ -31,6 +30,11 @@ def array(values: Sequence[Any], type_: pa.DataType = INT64) -> pa.Array:
     )
     # Either way a copy, in memory that Arrow owns and has aligned.
     return made.cast(BOOL) if type_ == BOOL else pa.concat_arrays([made])
+
+
+def end_to_end(texts: Sequence[bytes]) -> list[Any]:
+    """Their offsets and their bytes, as Arrow's large types hold them."""
+    return [packed("q", accumulate(map(len, texts), initial=0)), b"".join(texts)]
 
 
 @lru_cache

@@ -87,8 +87,8 @@ def parse_manifest(data: bytes, meter: Meter) -> Manifest:
         faults = "; ".join(f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}" for fault in listed)
         message = shorten(faults, 2000) or f"The manifest has {error.error_count():,} faults"
         raise Refused("manifest-shape", MANIFEST, message + ".") from error
-    written = manifest.model_dump(exclude_defaults=True, exclude={"results"})
-    if encode_canonical_json(written) != encode_canonical_json(declarations):
+    written = manifest.model_dump(exclude_defaults=True, include={"claim", "method"})
+    if encode_canonical_json(written) != encode_canonical_json({name: raw[name] for name in written}):
         raise Refused("manifest-default-written", MANIFEST, "The manifest writes out a member that has its default.")
     _check_artifact_list([artifact.path for artifact in manifest.artifacts])
     return manifest

@@ -19,7 +19,7 @@ LITTER = re.compile(r"\.DS_Store|Thumbs\.db|desktop\.ini|__MACOSX|__pycache__|\.
 
 _LONGEST = 1024
 _FORBIDDEN = re.compile(r"[\\\x00-\x1f\x7f-\x9f\ud800-\udfff]")
-_RESERVED = re.compile(r"(?i)[a-z]:.*|\.git|(con|prn|aux|nul|com\d|lpt\d)(\..*)?|.*[. ]")
+_RESERVED = re.compile(r"(?i)[a-z]:.*|\.git|(con|prn|aux|nul|com\d|lpt\d)(\..*)?|.*+(?<=[. ])")
 
 
 def check_path(path: str) -> None:

@@ -16,7 +16,7 @@ if sys.version_info >= (3, 14):
 else:
     from backports.zstd import ZstdError, zipfile
 
-BLOCK = 2 * MIB
+BLOCK = 4 * MIB
 DAMAGE = (zipfile.BadZipFile, zlib.error, ZstdError, struct.error, EOFError, ValueError, RuntimeError, OverflowError)
 """What the archive libraries raise on bad bytes."""
 

@@ -37,6 +37,7 @@ _FIRST_LINES, _MOST_SHAPES, _SEARCHED_PER_LINE = 8, 64, 500
 _MOST_FIELDS = 100
 # Only jiter refuses an integer part of over 4,300 characters. In one that long, 17 bytes a stride apart are digits.
 _STRIDE, _DIGITS = 251, re.compile(rb"[0-9]{17}")
+_ODD_LINE_END = re.compile(rb"\n(?:[^{]|(?<!}\n)(?<!}\r\n))")
 _ALL_BUT_SHAPE = bytes(range(256)).translate(None, b'":\n')
 
 
@@ -74,12 +75,18 @@ def _records(chunk: bytes, lines: range, name: str, wanted: Wanted, meter: Meter
     charge = partial(meter.charge, "steps", where=name)
     if suits_arrow and (table := _by_arrow(chunk, len(lines), wanted, charge)) is not None:
         return Records(table, lines)
-    meter.hold(strict_json.most_values(chunk) + 8 * len(lines), name)
+    # To count the values takes a sixth as long as to parse them, and a short chunk cannot hold many.
+    meter.hold(8 * len(lines) + (strict_json.most_values(chunk) if len(chunk) > LONG_CHUNK else len(chunk) // 16), name)
+    # A long line is let go of while it is still in the processor's cache.
+    is_trimmed = len(chunk) > _LONG_LINE * len(lines) and not wanted.everything
     documents, numbers = [], []
     for number, line in zip(lines, io.BytesIO(chunk), strict=True):
         if text := line.rstrip(b" \t\r\n"):
             try:
-                documents.append(_parse(text, name, number))
+                document = _parse(text, name, number)
+                if is_trimmed and type(document) is dict:
+                    document = {key: document[key] for key in wanted.names if key in document}
+                documents.append(document)
                 numbers.append(number)
             except Refused as refused:
                 charge(STEPS_PER_FAULT)
@@ -90,9 +97,7 @@ def _records(chunk: bytes, lines: range, name: str, wanted: Wanted, meter: Meter
 
 def _by_arrow(chunk: bytes, lines: int, wanted: Wanted, charge: Callable[[int], None]) -> pa.Table | None:
     """The chunk as a table, or None wherever Arrow might disagree with jiter."""
-    # With `}` before each line end and `{` after it, no value spans lines, so rows = lines means one a line.
-    joint = b"}\r\n{" if chunk.endswith(b"\r\n") else b"}\n{"
-    if not chunk.startswith(b"{") or _count_joints(chunk, joint, lines) != lines - 1:
+    if not chunk.startswith(b"{") or _may_span_lines(chunk, lines):
         return None
     if _DIGITS.search(chunk[::_STRIDE]):
         return None
@@ -133,14 +138,15 @@ def _one_of_each_shape(chunk: bytes, lines: int) -> Iterable[bytes]:
     return islice(dict(zip(shapes, io.BytesIO(chunk), strict=False)).values(), _MOST_SHAPES)
 
 
-def _count_joints(chunk: bytes, joint: bytes, lines: int) -> int:
+def _may_span_lines(chunk: bytes, lines: int) -> bool:
+    """With `}` before each line end and `{` after it, no value does, so rows = lines means one a line."""
     if len(chunk) < _LONG_LINE * lines:
-        return chunk.count(joint)
+        return bool(_ODD_LINE_END.search(chunk))
     # To hop from one line end to the next is then faster than to search every byte.
-    found, start = 0, 0
-    while start := chunk.find(b"\n", start) + 1:
-        found += chunk.endswith(joint, 0, start + 1)
-    return found
+    end = chunk.find(b"\n")
+    while end > 0 and not _ODD_LINE_END.match(chunk, end):
+        end = chunk.find(b"\n", end + 1)
+    return end > 0
 
 
 def _type_of(samples: list[Any], allowance: Iterator[int]) -> pa.DataType:
