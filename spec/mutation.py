@@ -29,6 +29,7 @@ _OF_THE_CORE = (
     "core refusals/test_refusals.py test_vectors.py::test_vector test_duties.py test_engine_*.py test_*_roads.py"
 )
 _OF_THE_CORE += " test_*_reader.py test_templates.py test_globs.py test_hiding.py test_history.py test_method_id.py"
+_OF_THE_CORE += " test_large_files.py test_parquet_pages.py test_rehearsal.py fuzz"
 _LEAST_KILLED = 0.95
 
 

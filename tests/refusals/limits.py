@@ -122,7 +122,7 @@ CASES = {
         boundary("comb", 20, scoring("comb(10 * count(), 3)")),
         boundary("exp", 20, scoring("exp(-10 * count())")),
         between("bytes_read", 1000, 10_000),
-        between("column_bytes", 10, 10_000),
+        between("column_bytes", 10, 1_000_000),
         between("steps", 100, 100_000),
         Case("limit-document-bytes", repeated_text, LISTS, name="bomb-parquet"),
         Case("limit-bytes-read", zip_bomb, IN_ZIP, name="bomb-zip-members"),

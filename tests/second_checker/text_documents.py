@@ -30,7 +30,7 @@ def json_document(text):
 
 
 def jsonl_documents(text):
-    return (json_document(line) for line in text.split("\n") if line.strip(" \t\r"))
+    return (json_document(line.rstrip("\r")) for line in text.split("\n") if line.strip(" \t\r"))
 
 
 def folded(header):

@@ -78,7 +78,7 @@ def _records(chunk: bytes, lines: range, name: str, wanted: Wanted, meter: Meter
     # To count the values takes a sixth as long as to parse them, and a short chunk cannot hold many.
     meter.hold(8 * len(lines) + (strict_json.most_values(chunk) if len(chunk) > LONG_CHUNK else len(chunk) // 16), name)
     # A long line is let go of while it is still in the processor's cache.
-    is_trimmed = len(chunk) > _LONG_LINE * len(lines) and not wanted.everything
+    is_trimmed = len(chunk) > _LONG_LINE * len(lines) and wanted.names and not wanted.everything
     documents, numbers = [], []
     for number, line in zip(lines, io.BytesIO(chunk), strict=True):
         if text := line.rstrip(b" \t\r\n"):
