@@ -73,10 +73,14 @@ def all_mutants() -> list[Mutant]:
 def _mutants_of(path: Path) -> Iterator[Mutant]:
     text = path.read_text(encoding="utf-8")
     nodes, lines, seen = list(ast_nodes(get_ast(text))), text.split("\n"), Counter[str]()
+    leaves = {node.start_pos: node for node in nodes if node.type == "operator"}
     statements = [node for node in ast.walk(ast.parse(text)) if isinstance(node, ast.stmt)]
     for name, operator in _OPERATORS.items():
         places = [place for node in nodes for place in enumerate(operator.mutation_positions(node))]
         for occurrence, (index, ((line, start), (_, end))) in enumerate(places):
+            # Cosmic Ray takes the stars of `f(*, x)` and `{**x}` for arithmetic.
+            if name in ("Mul_FloorDiv", "Pow_Mul") and leaves[line, start].get_previous_leaf() in (",", "(", "{"):
+                continue
             around = [node for node in statements if node.lineno <= line <= (node.end_lineno or 0)]
             scope = ".".join(node.name for node in around if isinstance(node, ast.FunctionDef | ast.ClassDef))
             change = ("+1", "-1")[index] if name == "Number" else name

@@ -9,7 +9,6 @@ import tempfile
 import time
 import tomllib
 from collections import Counter, defaultdict
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import accumulate
 from pathlib import Path
@@ -25,11 +24,10 @@ from spec.patching import live_functions, patch
 from spec.records import ROOT, Record
 from spec.trials import PASSED, QUIETLY, run_confined
 
-_OF_THE_CORE = (
-    "core refusals/test_refusals.py test_vectors.py::test_vector test_duties.py test_engine_*.py test_*_roads.py"
-)
-_OF_THE_CORE += " test_*_reader.py test_templates.py test_globs.py test_hiding.py test_history.py test_method_id.py"
-_OF_THE_CORE += " test_large_files.py test_parquet_pages.py test_rehearsal.py fuzz"
+# The vectors are among these, with all that is said of each: tests/core/test_snapshots.py.
+_OF_THE_CORE = """core fuzz test_duties.py test_engine_*.py test_*_roads.py test_*_reader.py test_parquet_pages.py
+test_templates.py test_globs.py test_hiding.py test_history.py test_method_id.py test_large_files.py
+test_rehearsal.py"""
 _LEAST_KILLED = 0.95
 
 
@@ -160,12 +158,6 @@ def reasons() -> dict[str, str]:
     return {id_: group["reason"] for group in groups for id_ in group["mutants"]}
 
 
-def _default_tests() -> Iterator[str]:
-    for pattern in _OF_THE_CORE.split():
-        files, mark, test = pattern.partition("::")
-        yield from (f"{path}{mark}{test}" for path in sorted((ROOT / "tests").glob(files)))
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("tests", nargs="*", help="in place of all the core's tests")
@@ -181,7 +173,8 @@ def main() -> None:
     campaign = _Campaign(
         [m for m in selected if not (options.new and m.id in settled)], results, options.seconds, options.jobs
     )
-    if status := pytest.main([*QUIETLY, "-s", *(options.tests or _default_tests())], plugins=[campaign]):
+    tests = options.tests or [str(path) for glob in _OF_THE_CORE.split() for path in sorted(ROOT.glob(f"tests/{glob}"))]
+    if status := pytest.main([*QUIETLY, "-s", *tests], plugins=[campaign]):
         sys.exit(status)
     records.write(records.MUTANTS, results.values())
     alive = [mutant for mutant in selected if not results[mutant.id]["by"]]

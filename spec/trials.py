@@ -12,7 +12,17 @@ from _pytest.runner import runtestprotocol
 
 PASSED, FAILED = 0, 1
 _MEMORY = 8 << 30
-QUIETLY = ["-qq", "--tb=line", "--assert=plain", "-p", "no:cacheprovider"]
+QUIETLY = [
+    "-qq",
+    "--tb=line",
+    "--assert=plain",
+    "-p",
+    "no:cacheprovider",
+    "-p",
+    "no:xdist",
+    "-p",
+    "no:hypothesispytest",
+]
 
 
 def run_confined(items: Sequence[pytest.Item], seconds: float, scratch: Path, *, afresh: bool) -> int:
@@ -54,7 +64,15 @@ class _Chosen:
         return True
 
 
+def main(listing: Path, journal: Path) -> int:
+    """The first test is the likeliest to fail, and to collect the others takes longer than to run it."""
+    names = listing.read_text(encoding="utf-8").splitlines()
+    for some in filter(None, (names[:1], names[1:])):
+        files = dict.fromkeys(name.partition("::")[0] for name in some)
+        if status := pytest.main([*QUIETLY, *files], plugins=[_Chosen(some, journal)]):
+            return status
+    return PASSED
+
+
 if __name__ == "__main__":
-    listed = Path(sys.argv[1]).read_text(encoding="utf-8").splitlines()
-    files = dict.fromkeys(name.partition("::")[0] for name in listed)
-    sys.exit(pytest.main([*QUIETLY, *files], plugins=[_Chosen(listed, Path(sys.argv[2]))]))
+    sys.exit(main(*map(Path, sys.argv[1:])))
