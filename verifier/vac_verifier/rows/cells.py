@@ -37,6 +37,8 @@ class Invalid(Exception):
 
 
 def read_numeral(text: str, decimal: str, thousands: str | None) -> int | float | None:
+    if len(text) > _LONGEST_NUMERAL:
+        return None
     text = text.replace("\u2212", "-")
     if thousands and (
         grouped := re.match(rf"[+-]?[1-9][0-9]{{0,2}}(?:{re.escape(thousands)}[0-9]{{3}})+(?![0-9])", text)
@@ -44,7 +46,7 @@ def read_numeral(text: str, decimal: str, thousands: str | None) -> int | float 
         text = grouped[0].replace(thousands, "") + text[grouped.end() :]
     if decimal == ",":
         text = text.translate({ord(","): ".", ord("."): ","})
-    if len(text) > _LONGEST_NUMERAL or not re.fullmatch(_NUMERAL, text):
+    if not re.fullmatch(_NUMERAL, text):
         return None
     return int(text) if text.lstrip("+-").isdigit() else float(text)
 
