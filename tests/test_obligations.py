@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import pytest
 
+import vac
 from spec import records, sweep
 from spec.obligations import Sources, faults, make_map
 from support import ROOT
@@ -89,3 +90,10 @@ def test_the_switches_cannot_be_put_into_code_that_is_already_running():
     script = "import vac; from spec import switches; switches.install()"
     done = subprocess.run([sys.executable, "-c", script], cwd=ROOT, capture_output=True, text=True, check=False)
     assert "already imported" in done.stderr
+
+
+def test_the_readmes_figures_are_those_of_the_committed_bundle():
+    report = vac.bundle(ROOT / "assurance.toml", ROOT / "bundles/assurance", check=True)
+    assert report, (report.refusals, "run: python run.py assure")
+    shown = {cell.column for cell in report.cells if cell.file == "README.md"}
+    assert shown >= {"obligations", "bound", "unbound", "sites", "killed", "vectors"}
