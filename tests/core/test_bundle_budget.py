@@ -6,7 +6,7 @@ import re
 import tracemalloc
 
 import pytest
-from snapshots import Snapshots, needs
+from snapshots import needs
 
 import vac
 from refusals.case import one_source, pin
@@ -20,7 +20,6 @@ from vac_verifier.strict_json import most_values
 
 SPEC = (ROOT / "SPEC.md").read_text(encoding="utf-8")
 UNITS = {"MiB": 1024**2, "GiB": 1024**3, "million": 1_000_000, None: 1}
-CHARGES = Snapshots("bundle_charges")
 
 
 def stated(limit):
@@ -82,11 +81,3 @@ def test_a_glob_costs_a_step_for_each_try_and_for_each_256_pairs_of_characters()
 
 def test_a_file_that_is_no_zip_has_no_directory_to_charge():
     assert directory_size(io.BytesIO(b"model,size\n" * 10)) == 0
-
-
-def test_what_a_file_of_several_blocks_needs(tmp_path):
-    """It is held a block at a time, so another size of block changes which bundles fit."""
-    bundle = one_source("s.jsonl", ('{"x":1,"note":"' + "." * 2000 + '"}\n') * 5500).bundle(tmp_path)
-    with needs() as budget:
-        assert vac.verify(bundle)
-    CHARGES.check("blocks", column_bytes=budget["column_bytes"])

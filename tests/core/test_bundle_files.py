@@ -11,6 +11,7 @@ from unittest import mock
 import pytest
 
 import vac
+from refusals.archives import CONTAINERS, packed
 from refusals.case import BOARD, pin, put, tree
 from support import sites, write_files
 from vac_verifier.budget import Budget, Meter
@@ -66,6 +67,13 @@ def test_a_directory_is_read_where_the_system_lacks_the_flags_against_links_and_
         open_container = runpy.run_path(container.__file__)["open_container"]
     with open_container(write_files(tmp_path, {"a": "rows\r\n"}), Meter(Budget()), Findings(1)) as found:
         assert b"".join(found.blocks("a")) == b"rows\r\n"
+
+
+@pytest.mark.parametrize("form", CONTAINERS)
+def test_a_large_file_is_held_4_mib_at_a_time(form, tmp_path):
+    path = packed(form)(write_files(tmp_path / "bundle", {"large": bytes(9 << 20)}))
+    with container.open_container(path, Meter(Budget()), Findings(1)) as found:
+        assert [len(block) for block in found.blocks("large")] == [4 << 20, 4 << 20, 1 << 20]
 
 
 @pytest.mark.parametrize(
