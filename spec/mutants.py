@@ -78,8 +78,8 @@ def _mutants_of(path: Path) -> Iterator[Mutant]:
     for name, operator in _OPERATORS.items():
         places = [place for node in nodes for place in enumerate(operator.mutation_positions(node))]
         for occurrence, (index, ((line, start), (_, end))) in enumerate(places):
-            # Cosmic Ray takes the stars of `f(*, x)` and `{**x}` for arithmetic.
-            if name in ("Mul_FloorDiv", "Pow_Mul") and leaves[line, start].get_previous_leaf() in (",", "(", "{"):
+            # Cosmic Ray takes the marks in `f(x, /, *, y)` and `{**x}` for arithmetic.
+            if name in _ARITHMETIC.split() and leaves[line, start].get_previous_leaf() in (",", "(", "{"):
                 continue
             around = [node for node in statements if node.lineno <= line <= (node.end_lineno or 0)]
             scope = ".".join(node.name for node in around if isinstance(node, ast.FunctionDef | ast.ClassDef))

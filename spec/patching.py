@@ -33,7 +33,8 @@ def _pairs(old: CodeType, new: CodeType) -> Iterator[tuple[CodeType, CodeType]]:
         yield from _pairs(*pair)
 
 
-def _behaviour(code: CodeType) -> object:
-    """All but its place in the file, which a change earlier in the line moves."""
-    constants = [_behaviour(each) if isinstance(each, CodeType) else repr(each) for each in code.co_consts]
-    return code.co_code, code.co_names, constants
+def _behaviour(part: object) -> object:
+    """All of some code but its place in the file, which a change earlier in the line moves."""
+    if isinstance(part, CodeType):
+        return part.co_code, part.co_names, list(map(_behaviour, part.co_consts))
+    return sorted(map(repr, part)) if isinstance(part, frozenset) else repr(part)
