@@ -126,7 +126,7 @@ class _Reader:
             pa.BufferReader(data),
             pyarrow.csv.ReadOptions(
                 use_threads=False,
-                block_size=len(data) + 1,
+                block_size=len(data),
                 skip_rows=1,
                 column_names=list(map(str, range(self._width))),
             ),
@@ -146,7 +146,7 @@ class _Reader:
     def records(self, chunk: bytes, lines: range, findings: Findings) -> Records:
         self._check(chunk, lines.start)
         # Arrow would give each empty line a cell in every column.
-        if len(lines) * self._width > len(chunk) + 1:
+        if len(lines) * self._width > len(chunk):
             return self._one_by_one(chunk, lines.start, findings)
         try:
             table = self._split(chunk)

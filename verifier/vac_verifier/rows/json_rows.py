@@ -124,7 +124,7 @@ def _read_like(samples: Iterable[bytes], chunk: bytes, charge: Callable[[int], N
     schema = pa.schema(list(_type_of(documents, iter(range(_MOST_FIELDS)))))
     table = pyarrow.json.read_json(
         pa.BufferReader(chunk),
-        pyarrow.json.ReadOptions(use_threads=False, block_size=len(chunk) + 1),
+        pyarrow.json.ReadOptions(use_threads=False, block_size=len(chunk)),
         pyarrow.json.ParseOptions(explicit_schema=schema, unexpected_field_behavior="error"),
     )
     # Each `{}` of a list takes a slot for every field.
@@ -144,9 +144,9 @@ def _may_span_lines(chunk: bytes, lines: int) -> bool:
         return bool(_ODD_LINE_END.search(chunk))
     # To hop from one line end to the next is then faster than to search every byte.
     end = chunk.find(b"\n")
-    while end > 0 and not _ODD_LINE_END.match(chunk, end):
+    while end != -1 and not _ODD_LINE_END.match(chunk, end):
         end = chunk.find(b"\n", end + 1)
-    return end > 0
+    return end != -1
 
 
 def _type_of(samples: list[Any], allowance: Iterator[int]) -> pa.DataType:

@@ -130,8 +130,9 @@ class _Cursor:
         """Its booleans, 32-bit integers and structs, by their numbers."""
         fields, number = dict[int, Any](), 0
         while head := self.take(1)[0]:
-            kind, number = head & 15, number + (head >> 4)
-            if head < 16 or next(allowance, None) is None or kind not in (_TRUE, _FALSE, _I32, _I64, _BINARY, _STRUCT):
+            step, kind = divmod(head, 16)
+            number += step
+            if not step or next(allowance, None) is None or kind not in (_TRUE, _FALSE, _I32, _I64, _BINARY, _STRUCT):
                 raise ValueError("a page's header is damaged")
             if kind == _BINARY:
                 self.take(self.varint(32))

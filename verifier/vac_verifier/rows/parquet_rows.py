@@ -36,8 +36,7 @@ def read_parquet(file: Input, wanted: Wanted) -> Iterator[Task]:
                 file.meter.check("document_bytes", expanded, file.name)
                 file.meter.charge("bytes_read", expanded, file.name)
                 file.meter.hold(sum(_objects(chunk) for column in table.columns for chunk in column.chunks), file.name)
-                documents = _documents(table.to_struct_array().chunk(0)) if table.num_columns else [{}] * len(table)
-                yield LargeTask(_ready, Records(documents))
+                yield LargeTask(_ready, Records(_documents(table.to_struct_array().chunk(0))))
     except MemoryError:
         # Arrow's is an ArrowException too, but says nothing about the file.
         raise

@@ -38,11 +38,12 @@ def check_population(
     else:
         parents = rows.childless
     parents = sorted(parents, key=encode_canonical_json)
+    short = 0
     if source.count is not None:
-        meter.charge("rows", max(source.count - frame.size, 0), where)
+        short = max(source.count - frame.size, 0)
+        meter.charge("rows", short, where)
         if frame.size > source.count:
             findings.add("count-exceeded", where, f"It has {frame.size:,} rows, but `count` is {source.count:,}.")
-    short = max((source.count or 0) - frame.size, 0)
     if source.absent is None:
         if short:
             findings.add("count-short", where, f"It has {frame.size:,} rows, but `count` is {source.count:,}.")
@@ -88,7 +89,7 @@ class _Members:
         self._members = distinct(roster.pick(spec.on), roster.size).examples
         self._groups = grouped(frame.pick(spec.per), frame.size)
         columns = [Column("int", ids.filter(self._listed)) for ids in (self._groups.ids, self._ids)]
-        pairs = distinct(columns, len(columns[0])).examples
+        pairs = distinct(columns, self._listed.true_count).examples
         self._pair_groups, self._pair_ids = (column.data.take(pairs) for column in columns)
         self.absent = len(self._groups.examples) * len(self._members) - len(pairs)
         meter.charge("rows", self.absent, where)
