@@ -215,3 +215,11 @@ def test_separators_count_in_the_length_of_a_numeral():
     groups = ",000" * 999
     assert cells("int", ["+100" + groups], textual=True, thousands=",")[0] == [10**2999]
     assert cells("int", ["1,000" + groups], textual=True, thousands=",")[0][0][0] == "cell-numeral"
+
+
+def test_whole_numbers_among_fractions_go_to_arrow():
+    assert cells("number", [1, 0.5] * 128) == ([1, Fraction(1, 2)] * 128, True)
+
+
+def test_too_long_a_numeral_is_refused_among_short_ones():
+    assert [fault[0] for fault in cells("number", pa.array(["1", "0" * 4001]), textual=True)[0]] == ["cell-numeral"]

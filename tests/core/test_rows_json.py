@@ -8,6 +8,7 @@ from one_source import column, read, records, source
 
 from support import jsonl
 from vac_verifier.budget import MIB
+from vac_verifier.rows.batch import field_of
 
 
 def line(size, **members):
@@ -98,3 +99,9 @@ def test_a_path_into_arrows_columns_gives_null_where_there_is_nothing():
     assert by_arrow(text, spec)
     values = read({"f.jsonl": text}, spec).values
     assert [set(values[name]) for name in paths] == [{2}, {3}, {None}, {None}, {None}]
+
+
+def test_a_column_is_copied_only_if_it_is_in_several_parts():
+    table = pa.table({"x": [1, 2]})
+    assert field_of(table, ["x"]).buffers()[1].address == table["x"].chunk(0).buffers()[1].address
+    assert field_of(pa.concat_tables([table, table]), ["x"]).to_pylist() == [1, 2, 1, 2]

@@ -63,6 +63,7 @@ def test_csv_is_held_only_until_a_record_ends(parts, pieces):
         ("f.jsonl", '{"x":1}\n{"x":}', "json-syntax", "f.jsonl:2", "value at column 6."),
         ("f.csv", 'x\n1\n"', "csv-quoting", "f.csv:3", "whole cell."),
         ("f.csv", 'x\n1\n"\n2\n', "csv-quoting", "f.csv:3", "whole cell."),
+        ("f.csv", 'x\n1\n"a"b\n', "csv-quoting", "f.csv:3", "whole cell."),
         ("f.csv", "x,y\n1,2\n3\n", "csv-row-width", "f.csv:3", "The row has 1 cells, and the header 2."),
         ("f.csv", "x,y,y\n1,2,3\n", "csv-repeated-header", "f.csv:1", 'The header has "y" 2 times.'),
         ("f.csv", "y\n1\n", "csv-column-missing", "f.csv:1", 'The header lacks "x".'),
@@ -137,3 +138,18 @@ def test_a_walk_meets_the_headers_as_the_file_has_them(headers, name, blank):
     values = read({"f.csv": f"Task A,Run ID,Task B\n{blank}1,2,3\n"}, spec).values
     assert values["k"] == ["Task A", "Run ID", "Task B"]
     assert (values["x"], values["same"], values["run"]) == ([1, 2, 3], [1, 2, 3], [2, 2, 2])
+
+
+def test_a_block_that_lies_wholly_within_quotes_is_passed_at_once():
+    found = read({"f.csv": ['x\n"a', "\nb\nc", '"\n']}, source({"x": "text"}), steps=1000)
+    assert found.values["x"] == ["a\nb\nc"]
+
+
+def test_the_header_must_have_the_first_key_of_a_path():
+    found = read({"f.csv": "y\n1\n"}, source({"x": column("int", "row.x.y")}))
+    assert found.said == [("csv-column-missing", "f.csv:1", 'The header lacks "x".')]
+
+
+def test_a_longer_walk_meets_the_cells_that_no_column_names():
+    found = read({"f.csv": "x,y\n,1\n"}, source({"x": column("int?", "doc.x")}, "doc[k][i]"))
+    assert found.said == [("rows-wrong-container", "f.csv", "`doc[k]` is not an array here.")]

@@ -90,6 +90,10 @@ def test_a_dictionary_takes_room_and_adds_no_values():
     assert layout(data) == Layout(10, 500 + 16 * 100 + 7, False, 500)
 
 
+def test_the_size_of_a_dictionary_is_not_its_encoding():
+    assert not layout(dictionary_page(DELTA_LENGTHS, JUNK * 9) + data_page()).is_delta
+
+
 def test_a_dictionary_that_claims_a_delta_encoding_has_no_lengths_to_check():
     assert layout(dictionary_page(1, JUNK * 9, DELTA_LENGTHS) + data_page()).values == 10
 

@@ -2,10 +2,11 @@
 
 import pyarrow as pa
 import pytest
-from one_source import column, read, records, source, tasks
+from one_source import column, limit_passed, read, records, source, tasks
 
 from refusals.case import parquet
 from vac_verifier.budget import MIB, Budget, Meter
+from vac_verifier.rows import parquet_rows
 from vac_verifier.rows.parquet_rows import parquet_tables
 from vac_verifier.rows.reading import LargeTask
 
@@ -47,6 +48,7 @@ def test_a_batch_of_over_64_mib_is_done_with_before_the_next_is_read():
 def test_only_the_columns_that_are_read_are_decoded():
     data = parquet(pa.table({"first": [1], "y": [{"x": 2, "z": 3}], "x": [4], "last": [5]}))
     assert records("parquet", data).documents.to_pylist() == [{"x": 4}]
+    assert records("parquet", data, source({"x": column("int?", "row.x[0]")})).documents == [{"x": 4}]
     assert records("parquet", data, source({"absent": "int?"})).documents.to_pylist() == [{"first": 1}]
 
 
@@ -80,5 +82,18 @@ def test_a_footer_that_cannot_be_there_is_damage_and_no_bomb(end):
     assert [site for site, *_ in read({"f.parquet": bytes(100) + end}).said] == ["parquet-damaged"]
 
 
-def test_a_file_that_is_not_parquet_is_charged_for_no_footer():
+def test_a_footer_is_charged_as_four_values_a_byte_but_never_beyond_the_file():
+    assert read({"f.parquet": bytes(92) + b"\0\0\0\1PAR1"}).needs["column_bytes"] == 100 * 4 * 64
     assert read({"f.parquet": b"x" * 1000}).needs["column_bytes"] == 0
+
+
+def test_no_page_is_decompressed_before_it_is_charged():
+    data = parquet(pa.table({"x": range(1000)}), compression="gzip", use_dictionary=False)
+    damaged = {"f.parquet": data.replace(b"\x1f\x8b\x08", b"bad", 1)}
+    assert [site for site, *_ in read(damaged).said] == ["parquet-damaged"]
+    assert limit_passed(damaged, document_bytes=1000) == "limit-document-bytes"
+
+
+def test_a_row_that_is_larger_than_a_batch_comes_alone(monkeypatch):
+    monkeypatch.setattr(parquet_rows, "_BATCH_BYTES", 100)
+    assert [len(table) for table in batches(repeated(200, 3))] == [1, 1, 1]

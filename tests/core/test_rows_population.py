@@ -1,12 +1,14 @@
 """Keys, counts and rosters: SPEC.md, "Populations"."""
 
 from types import SimpleNamespace
+from unittest import mock
 
 import pytest
 from one_source import column, read, said, source
 
 from support import jsonl
 from vac_verifier.budget import Budget, Meter
+from vac_verifier.frame import Frame
 from vac_verifier.refusals import Findings
 from vac_verifier.rows.population import check_population
 
@@ -90,3 +92,25 @@ def test_childless_parents_are_refused_in_order_of_name():
         "There are no rows under x=2.",
         "There are no rows under x=3.",
     ]
+
+
+def test_a_repeat_is_found_where_other_combinations_have_no_row():
+    spec = source({"x": "int", "team": "int"}, key=["team", "x"])
+    for times in (2, 3, 4):
+        rows = [{"team": team, "x": x} for team, x in [(1, 2), (2, 1), *[(1, 1)] * times]]
+        assert [site for site, *_ in check(rows, spec).said] == ["key-repeated"]
+
+
+def test_no_more_than_1000_missing_members_are_ever_named():
+    found = check(teams(a=[0], b=[0]), source(COLUMNS, roster=ROSTER), range(601), most=5000)
+    assert (len(found.said), found.unlisted) == (1000, 200)
+
+
+def test_groups_that_lack_nobody_are_not_searched():
+    def searches(complete):
+        rows = teams(**{f"t{n}": [1, 2] for n in range(complete)}, z=[1])
+        with mock.patch.object(Frame, "written", autospec=True, side_effect=Frame.written) as written:
+            assert check(rows, source(COLUMNS, roster=ROSTER), [1, 2]).ledger.absent_members == teams(z=[2])
+        return written.call_count
+
+    assert searches(20) == searches(1)

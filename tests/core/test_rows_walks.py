@@ -1,11 +1,17 @@
 """Paths, the places of rows, and parents that have none."""
 
 import json
+from unittest import mock
 
 import pytest
 from one_source import column, read, source
 
 from support import jsonl
+from vac_verifier.budget import Budget, Meter
+from vac_verifier.bundle.method import Dialect
+from vac_verifier.refusals import Findings
+from vac_verifier.rows.batch import BatchReader
+from vac_verifier.rows.reading import Input, Records, Wanted
 
 
 def test_an_index_counts_from_either_end():
@@ -106,3 +112,23 @@ def test_elements_nest_200_deep():
 
     assert nested(200).values["x"] == [1]
     assert nested(201).said == [("xml-too-deep", "f.xml:1", "Elements are nested deeper than 200.")]
+
+
+def test_a_null_that_a_walk_finds_is_a_row():
+    found = read({"f.json": '{"a": [1, null]}'}, source({"x": column("int?", "row")}, "doc.a[i]"))
+    assert (found.values["x"], found.rows.childless) == ([1, None], [])
+
+
+def test_a_piece_holds_no_more_faults_than_can_be_listed():
+    file, findings = Input("f", {}, "jsonl", Dialect(file="f"), iter([]), Meter(Budget())), Findings(2)
+    batch = BatchReader(source(), Wanted(source()), file).read(Records([{}] * 5), findings)
+    assert (len(batch.invalid), findings.unlisted) == (2, 3)
+
+
+def test_only_long_columns_are_joined_on_several_threads():
+    def parallel_steps(rows):
+        with mock.patch("vac_verifier.rows.source.in_order", side_effect=map) as in_order:
+            assert read({"f.csv": "x\n" + "1\n" * rows}).rows.frame.size == rows
+        return in_order.call_count
+
+    assert parallel_steps(16_385) == parallel_steps(16_384) + 1
