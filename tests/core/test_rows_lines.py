@@ -132,12 +132,12 @@ def test_a_walk_over_a_csv_record_meets_every_header():
 
 @pytest.mark.parametrize(("headers", "name"), [("exact", "Run ID"), ("folded", "run_id")])
 @pytest.mark.parametrize("blank", ["", "\n"])
-def test_a_walk_meets_the_headers_as_the_file_has_them(headers, name, blank):
+def test_a_walk_meets_the_selected_headers_first(headers, name, blank):
     columns = {"x": column("int", "row"), "run": column("int", f'doc["{name}"]'), "same": column("int", "doc[k]")}
     spec = source(columns, "doc[k]", dialects=[{"file": "f.csv", "headers": headers}])
     values = read({"f.csv": f"Task A,Run ID,Task B\n{blank}1,2,3\n"}, spec).values
-    assert values["k"] == ["Task A", "Run ID", "Task B"]
-    assert (values["x"], values["same"], values["run"]) == ([1, 2, 3], [1, 2, 3], [2, 2, 2])
+    assert values["k"] == [name, "Task A", "Task B"]
+    assert (values["x"], values["same"], values["run"]) == ([2, 1, 3], [2, 1, 3], [2, 2, 2])
 
 
 def test_a_block_that_lies_wholly_within_quotes_is_passed_at_once():

@@ -85,7 +85,9 @@ def documents(source, file, data, passed_over):
         return [xml_document(data)]
     text = decoded(data, file.dialect)
     if file.format == "csv":
-        return csv_documents(text, file.dialect, needed_headers(source), passed_over)
+        steps = [column["at"][0] for column in each(source, "columns") if "root" in column and column["at"]]
+        selecting = [step["arg"] for step in steps if step["op"] == "key"]
+        return csv_documents(text, file.dialect, needed_headers(source), selecting, passed_over)
     return [json_document(text)] if file.format == "json" else jsonl_documents(text)
 
 

@@ -58,7 +58,7 @@ def records(text, position, delimiter):
         position = end.end()
 
 
-def csv_documents(text, dialect, needed, passed_over):
+def csv_documents(text, dialect, needed, selecting, passed_over):
     position = 0
     for _ in range(min(dialect.get("title_rows", 0), len(text))):
         passed_over["title_rows"] += position < len(text)
@@ -74,4 +74,6 @@ def csv_documents(text, dialect, needed, passed_over):
             passed_over["blank_rows"] += 1
         else:
             demand(len(cells) == len(header), "SRC-17")
-            yield kind((name, cell or None) for name, cell in zip(header, cells, strict=True))
+            record = kind((name, cell or None) for name, cell in zip(header, cells, strict=True))
+            first = {key: record.get(key) for key in selecting if fold(key) in map(fold, header)}
+            yield kind(first | {name: cell for name, cell in record.items() if fold(name) not in map(fold, first)})

@@ -184,6 +184,15 @@ AWKWARD = {
             'encoding = "cp1252"\ndecimal = ","\nthousands = "."',
         ),
     ),
+    "csv-walked": (
+        "A walk over a record meets the header that a column selects first, as that column spells it.",
+        listing(
+            "s.csv",
+            "Math,,Run ID,,Code\n1,2,r,3,4\n",
+            'run = { type = "text", at = "doc.run_id" }\ncell = { type = "text", at = "row" }',
+            'rows = "doc[k]"',
+        ),
+    ),
     "csv-numerals": ("Spellings of numbers.", listing("s.csv", "x\n+1\n.5\n5.\n−2E-1\n 007\u00a0\n", 'x = "number"')),
     "tsv-padded": (
         "Spaces that do not count.",

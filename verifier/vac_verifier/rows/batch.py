@@ -50,8 +50,6 @@ class BatchReader:
             return batch
         documents = documents if isinstance(documents, list) else documents.to_pylist()
         rows, childless = walk(documents, self._source.rows, file.meter, file.name)
-        for document in documents if records.aliases else ():
-            document.update({alias: document[key] for alias, key in records.aliases.items()})
         file.meter.charge("rows", len(rows.nodes) + sum(len(parents.nodes) for parents in childless), file.name)
         paths = sum(len(spec.at) + 1 for spec in self._source.columns.values())
         file.meter.charge("steps", len(rows.nodes) * paths // 16, file.name)

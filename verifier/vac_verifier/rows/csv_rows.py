@@ -104,10 +104,10 @@ class _Reader:
                     "csv-column-missing", where, f"The header lacks {quote(name)}.", did_you_mean(name, headers)
                 )
         self._read = {name: places[spell(name)] for name in wanted.names if spell(name) in places}
-        self._aliases: dict[str, str] = {}
-        if wanted.walked or not self._read:
-            self._aliases = {name: headers[int(place)] for name, place in self._read.items()}
-            self._read = {text: str(index) for index, text in enumerate(headers)}
+        if wanted.everything or not self._read:
+            self._read |= {
+                text: places[spell(text)] for text in headers if places[spell(text)] not in self._read.values()
+            }
 
     def _check(self, chunk: bytes, line: int) -> None:
         check_utf8(chunk, self._name, line, cr_ends_line=True)
@@ -153,7 +153,7 @@ class _Reader:
         except pa.ArrowInvalid:
             return self._one_by_one(chunk, lines.start, findings)
         if table.num_rows == len(lines) and not _may_have_blank_row(table):
-            return Records(table, lines, aliases=self._aliases)
+            return Records(table, lines)
         return self._one_by_one(chunk, lines.start, findings)
 
     def _one_by_one(self, chunk: bytes, line: int, findings: Findings) -> Records:
@@ -170,7 +170,7 @@ class _Reader:
                 kept.append(record)
                 numbers.append(line)
             line += _count_lines(record)
-        return Records(self._split(b"".join(kept)) if kept else [], numbers, {"blank_rows": blank}, self._aliases)
+        return Records(self._split(b"".join(kept)) if kept else [], numbers, {"blank_rows": blank})
 
 
 def _may_have_blank_row(table: pa.Table) -> bool:

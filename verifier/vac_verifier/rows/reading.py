@@ -41,8 +41,6 @@ class Wanted:
         """Each document is one row, read by keys alone, so Arrow's columns serve as they are."""
         every = [*paths.values(), *([source.rows] if source.rows else [])]
         self.everything = not all(path and path[0].op == "key" for path in every)
-        self.walked = bool(source.rows) and source.rows[0].op == "map"
-        """The keys of a document become values, and their order that of the rows."""
         self.paths = {name: [str(step.arg) for step in path] for name, path in paths.items()}
         self.names = list(dict.fromkeys(str(path[0].arg) for path in every if path and path[0].op == "key"))
         self.required = [
@@ -59,8 +57,6 @@ class Records:
     documents: list[Any] | pa.Table
     lines: Sequence[int] | None = None
     passed_over: dict[str, int] = field(default_factory=dict)
-    aliases: dict[str, str] = field(default_factory=dict)
-    """Other keys that select a member, and that a walk does not meet."""
 
 
 Task = Callable[[Findings], Records]
