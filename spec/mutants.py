@@ -74,12 +74,16 @@ def _mutants_of(path: Path) -> Iterator[Mutant]:
     text = path.read_text(encoding="utf-8")
     nodes, lines, seen = list(ast_nodes(get_ast(text))), text.split("\n"), Counter[str]()
     leaves = {node.start_pos: node for node in nodes if node.type == "operator"}
+    unparsed = {node.start_pos[0] for node in nodes if node.type == "error_leaf"}
     statements = [node for node in ast.walk(ast.parse(text)) if isinstance(node, ast.stmt)]
     for name, operator in _OPERATORS.items():
         places = [place for node in nodes for place in enumerate(operator.mutation_positions(node))]
         for occurrence, (index, ((line, start), (_, end))) in enumerate(places):
             # Cosmic Ray takes the marks in `f(x, /, *, y)` and `{**x}` for arithmetic.
             if name in _ARITHMETIC.split() and leaves[line, start].get_previous_leaf() in (",", "(", "{"):
+                continue
+            # It cannot parse every f-string either, and then takes the text for code.
+            if line in unparsed:
                 continue
             around = [node for node in statements if node.lineno <= line <= (node.end_lineno or 0)]
             scope = ".".join(node.name for node in around if isinstance(node, ast.FunctionDef | ast.ClassDef))

@@ -148,7 +148,8 @@ import os, sys
 seen = []
 def hook(event, arguments):
     writes = event == "open" and arguments[2] & (os.O_WRONLY | os.O_RDWR | os.O_CREAT)
-    acts = event.startswith(("socket.", "subprocess.", "os.")) and event not in ("os.scandir", "os.listdir", "os.putenv")
+    harmless = event in ("os.scandir", "os.listdir", "os.putenv")
+    acts = event.startswith(("socket.", "subprocess.", "os.")) and not harmless
     if writes or acts:
         seen.append(event)
 sys.addaudithook(hook)

@@ -2,6 +2,7 @@
 
 import json
 import os
+from collections import Counter
 from contextlib import contextmanager
 from pathlib import Path
 from unittest import mock
@@ -21,6 +22,20 @@ class Snapshots:
             self.records[id_] = found
             records.write(self._path, (self.records[each] for each in sorted(self.records)))
         assert found == self.records.get(id_), "if this is meant, run this file again with VAC_UPDATE=1 and -n 0"
+
+
+@contextmanager
+def charges():
+    """Gives a Counter that then holds all that was charged to a running total."""
+    totals, charge = Counter(), Meter.charge
+
+    def watched(meter, limit, amount, where):
+        with meter._lock:  # noqa: SLF001
+            totals[limit] += amount
+        charge(meter, limit, amount, where)
+
+    with mock.patch.object(Meter, "charge", watched):
+        yield totals
 
 
 @contextmanager

@@ -21,10 +21,7 @@ def array(values: Sequence[Any], type_: pa.DataType = INT64) -> pa.Array:
     if None in values:
         valid = array([value is not None for value in values], BOOL).buffers()[1]
         values = [blank if value is None else value for value in values]
-    if type_ == TEXT:
-        parts = end_to_end(list(map(str.encode, values)))
-    else:
-        parts = [packed(_PACKING[type_.id], values)]
+    parts = end_to_end(list(map(str.encode, values))) if type_ == TEXT else [packed(_PACKING[type_.id], values)]
     made = pa.Array.from_buffers(
         pa.uint8() if type_ == BOOL else type_, len(values), [valid, *map(pa.py_buffer, parts)]
     )

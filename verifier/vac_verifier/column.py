@@ -167,7 +167,7 @@ def sparse_distinct(columns: Sequence[Column]) -> Distinct:
         ids = pc.add_checked(pc.multiply_checked(ids, scalar(count, INT32 if bound < 2**31 else INT64)), codes)
     if bound > 4 * len(ids):
         ids, bound = Column("int", ids).codes()
-    return Distinct(ids.cast(INT32), pc.inverse_permutation(ids, max_index=bound - 1, output_type=INT32))
+    return Distinct(ids.cast(INT32), row_of_each(ids, bound))
 
 
 def sorted_rows(columns: Sequence[Column], size: int) -> Array:
@@ -198,9 +198,13 @@ def per_id(ids: Array, count: int, data: Array, kernel: str) -> Array:
     return spread(found.chunk(0), present.chunk(0), count) if len(ids) else pa.nulls(count, found.type)
 
 
+def row_of_each(ids: Array, count: int) -> Array:
+    """For each id below `count`, a row that has it, or null."""
+    return pc.inverse_permutation(ids, max_index=count - 1, output_type=INT32)
+
+
 def spread(data: Array, ids: Array, count: int) -> Array:
-    """For each id below `count`, a value that has it, or null."""
-    return data.take(pc.inverse_permutation(ids, max_index=count - 1))
+    return data.take(row_of_each(ids, count))
 
 
 def tally(ids: Array, count: int) -> Array:

@@ -5,7 +5,7 @@ import pyarrow.compute as pc
 
 from vac_verifier.arrays import FALSE
 from vac_verifier.budget import Meter
-from vac_verifier.column import Array, Column, true_rows
+from vac_verifier.column import Array, Column, row_of_each, true_rows
 from vac_verifier.derive.plan import Plan
 from vac_verifier.examined import Examined
 from vac_verifier.frame import Frame, shared_ids
@@ -55,7 +55,7 @@ def sources_of_rows(plan: Plan, tables: list[str]) -> list[str]:
 
 def _compare(name: str, old: Frame, new: Frame, plan: Plan, findings: Findings) -> SourceHistory:
     old_ids, new_ids, count = shared_ids(old, new, old.key)
-    partners = pc.inverse_permutation(new_ids, max_index=count - 1).take(old_ids)
+    partners = row_of_each(new_ids, count).take(old_ids)
     for row in old.named(findings.listed(true_rows(partners.is_null()))):
         findings.add("row-dropped", f"sources.{name}", f"The earlier bundle has {row}, and this one does not.")
     columns = [column for column in old.columns if column not in (*old.key, *_mere_positions(name, plan))]
@@ -71,7 +71,7 @@ def _compare(name: str, old: Frame, new: Frame, plan: Plan, findings: Findings) 
         differing = [column for column in columns if was[column] != now[column]]
         was_text, now_text = (describe({column: side[column] for column in differing}) for side in (was, now))
         findings.add("row-changed", f"sources.{name}", f"{row} had {was_text}, and now has {now_text}.")
-    added = pc.inverse_permutation(old_ids, max_index=count - 1).is_null().take(new_ids)
+    added = row_of_each(old_ids, count).is_null().take(new_ids)
     backdated = _backdated(old, new, added, _clock(name, plan))
     kept = old.size - partners.null_count - changed.true_count
     return SourceHistory(kept=kept, added=added.true_count - backdated, backdated=backdated)

@@ -1,5 +1,6 @@
 """Expressions, checked against a scope: every name resolved, every type known, before any row is read."""
 
+import sys
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 
@@ -14,7 +15,7 @@ _INTEGRAL = ("add", "sub", "mul", "neg", "abs")
 _SCALARS = {
     **dict.fromkeys(("add", "sub", "mul", "div", "comb", "in", *COMPARISONS), (2, 2)),
     **dict.fromkeys(("neg", "abs", "floor", "sqrt", "exp", "ln", "len", "not", "is_null"), (1, 1)),
-    **dict.fromkeys(("and", "or", "coalesce"), (2, 10_000)),
+    **dict.fromkeys(("and", "or", "coalesce"), (2, sys.maxsize)),
     "if": (3, 3),
     "rank": (1, 1),
 }
@@ -60,6 +61,12 @@ class Scope:
     observed: bool = False
 
 
+def is_operation(expression: Expression) -> bool:
+    """A known one, with a number of arguments that it takes."""
+    arity = OPERATIONS.get(expression.op)
+    return arity is not None and arity[0] <= len(expression.args) <= arity[1]
+
+
 def comparable(left: Type, right: Type) -> bool:
     return left == right or (left in NUMERIC and right in NUMERIC) or "null" in (left, right)
 
@@ -100,8 +107,7 @@ def _check(expression: Expression, scope: Scope) -> Node:
         return Node("constant", constant.type, value=constant.exact, pinned=name)
     if name is not None:
         return scope.column(name, scope.where)
-    least, most = OPERATIONS.get(op, (1, 0))
-    if not least <= len(expression.args) <= most:
+    if not is_operation(expression):
         hint = "It is an aggregate. For one of two values, write `a if a < b else b`." if op in ("min", "max") else ""
         message = f"No operation `{op}` takes {len(expression.args)} arguments."
         raise Refused("expression-operation", scope.where, message, hint)

@@ -9,13 +9,13 @@ from vac_verifier.bundle.globs import Glob
 from vac_verifier.bundle.method import Constant, Expression, Method, Pattern, Roster, Source, SourceColumn, Table
 from vac_verifier.derive.expressions import (
     AGGREGATES,
-    OPERATIONS,
     Node,
     Scope,
     check,
     check_condition,
     check_thresholds,
     comparable,
+    is_operation,
 )
 from vac_verifier.refusals import Findings, Refused, did_you_mean
 from vac_verifier.values import Type
@@ -254,8 +254,7 @@ def _plan_table(name: str, table: Table, plan: Plan, meter: Meter) -> None:
 def _outer_names(expression: Expression) -> list[str]:
     if expression.name is not None:
         return [expression.name]
-    least, most = OPERATIONS.get(expression.op, (1, 0))
-    if not least <= len(expression.args) <= most:
+    if not is_operation(expression):
         return []
     args = expression.args[1:] if expression.op in AGGREGATES and expression.op != "observed" else expression.args
     return [name for arg in args for name in _outer_names(arg)]

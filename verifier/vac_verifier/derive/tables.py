@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 
 from vac_verifier.arrays import FALSE, NULL, ONE, TRUE, ZERO
 from vac_verifier.budget import Meter
-from vac_verifier.column import Array, Column, Distinct, grouped, tally, true_rows
+from vac_verifier.column import Array, Column, Distinct, grouped, row_of_each, tally, true_rows
 from vac_verifier.derive.aggregates import Groups, ranks
 from vac_verifier.derive.evaluate import Fault, Outcome, evaluate
 from vac_verifier.derive.expressions import Node
@@ -70,9 +70,7 @@ class _Clauses:
             self._findings.add("lookup-none", where, f"No counted row has the {keys} of {row}.")
         for row in self._offenders(rows, pc.and_(rows.counted, pc.greater(found, ONE))):
             self._findings.add("lookup-several", where, f"Several rows have the {keys} of {row}.")
-        partners = pc.inverse_permutation(other_ids, max_index=count - 1).take(
-            pc.if_else(pc.equal(found, ONE), ids, NULL)
-        )
+        partners = row_of_each(other_ids, count).take(pc.if_else(pc.equal(found, ONE), ids, NULL))
         columns = {
             name: column for name, column in rows.columns.items() if name in self._plan.input.fields or name in rows.key
         }
