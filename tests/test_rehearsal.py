@@ -64,12 +64,14 @@ def test_the_examples_have_a_strangers_report(name, tmp_path):
 
 @pytest.mark.parametrize("form", FORMS)
 @pytest.mark.parametrize("limit", ["bytes_read", "steps", "rows", "column_bytes", "published_rows", "expression_nodes"])
-def test_the_budget_ends_where_a_strangers_does(limit, form, tmp_path):
+def test_the_budget_ends_where_a_strangers_does(limit, form, tmp_path, derivations):
     assert build(tmp_path, RECIPE, FILES, form)
     project, out = tmp_path / "project", tmp_path / form
     need = bisect_left(range(2**23), True, key=lambda n: bool(vac.verify(out, budget=Budget(**{limit: n}))))
     enough, too_little = Budget(**{limit: need}), Budget(**{limit: need - 1})
+    derivations.clear()
     assert vac.bundle(project, tmp_path / "enough" / form, budget=enough) == vac.verify(out, budget=enough)
+    assert len(derivations) == 2
     refused = vac.bundle(project, tmp_path / "too-little" / form, budget=too_little)
     assert codes(refused) == {"limit-exceeded"}
     assert refused.refusals == vac.verify(out, budget=too_little).refusals

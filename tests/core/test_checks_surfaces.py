@@ -26,7 +26,9 @@ def found(template, line, null=None):
     ("template", "line", "expected"),
     [
         (["| is ", N, "|"], "|is 5|", [[("5", 4)]]),
+        (["| is ", N], "|is 5", [[("5", 4)]]),
         (["|", N, " up |"], "|5 up|", [[("5", 1)]]),
+        ([N, " up |"], "5 up|", [[("5", 0)]]),
         ([N, ",", N], "1,234", [[("1", 0), ("234", 2)]]),
         ([N, ","], "1,234, and", [[("1,234", 0)]]),
         (["a ", N, ","], "a 1,234, and", [[("1,234", 2)]]),
@@ -37,6 +39,8 @@ def found(template, line, null=None):
         (["a:", TEXT, ";"], "a:  b;", [[("b", 4)]]),
         ([N], "5-3", [[("5", 0)], [("3", 2)]]),
         ([TEXT], "a", [[("a", 0)]]),
+        ([TEXT], "a|", [[("a", 0)]]),
+        ([Slot("{_}", "_", "text")], "ab", [[("", 0)], [("", 1)]]),
         (["a|", N], "x|a|5", [[("5", 4)]]),
     ],
 )
@@ -134,7 +138,11 @@ def test_no_digit_may_run_into_a_placeholder(text, expected, tmp_path):
     assert sites(after(BOARD, put("claim.statement", text), tmp_path)) == expected
 
 
-def test_a_hint_searches_two_hundred_names(tmp_path):
-    values = {f"a{n:03}": {"type": "int", "value": 1} for n in range(198)} | {"floor": {"type": "int", "value": 1}}
+@pytest.mark.parametrize(("before", "is_hinted"), [(199, True), (200, False)])
+def test_a_hint_searches_two_hundred_names(before, is_hinted, tmp_path):
+    values = {f"a{n:03}": {"type": "int", "value": 1} for n in range(before - 1)} | {
+        "floor": {"type": "int", "value": 1}
+    }
     change = both(put("method.values", values | {"wanted": values["floor"]}), put("claim.statement", "{wantid}"))
-    assert after(BOARD, change, tmp_path).refusals[0].hint == "Did you mean `wanted`?"
+    (refusal,) = (each for each in after(BOARD, change, tmp_path).refusals if each.site == "placeholder-unknown")
+    assert (refusal.hint == "Did you mean `wanted`?") is is_hinted

@@ -10,7 +10,7 @@ import vac
 from refusals.assumptions import RECORDED_BOARD, recorded
 from refusals.case import BOARD, NOW, Project, both, put
 from refusals.container import attached
-from refusals.signatures import OWNER, signed
+from refusals.signatures import LOW_ORDER, OWNER, by_low_order_key, signed
 from support import CLAIM, sites
 
 
@@ -25,6 +25,14 @@ def test_the_largest_envelope(size, expected, tmp_path):
     signed(OWNER)(bundle := BOARD.bundle(tmp_path))
     (bundle / "vac.sig.json").write_bytes((bundle / "vac.sig.json").read_bytes().ljust(size))
     assert sites(vac.verify(bundle)) == expected
+
+
+def test_the_points_of_low_order_are_told_from_their_neighbours(tmp_path):
+    bundle, found = BOARD.bundle(tmp_path), []
+    for y in (LOW_ORDER[-1], LOW_ORDER[-1] + 1):
+        by_low_order_key(y)(bundle)
+        found.append(sites(vac.verify(bundle)))
+    assert found == [{"key-low-order"}, {"signature-wrong"}]
 
 
 @pytest.mark.parametrize("longer", ["", "x", "xx"])

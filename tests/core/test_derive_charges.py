@@ -52,6 +52,10 @@ PAGE = "".join(f"| a \t 62.5% | {'|' * 90}{'.' * 900}\r| b \t 25.0% |\n" for _ i
 PROJECTS = {
     **{text[:40]: table_over(ROWS, TYPES, computing(text)) for text in FORMULAS},
     "groups": table_over(ROWS, TYPES, RULE + computing("stdev(x)", "mean(x)", by='by = ["g", "v", "none"]')),
+    "all that sums give": table_over(
+        ROWS, TYPES, computing(*(f"{op}(2 * n > g)" for op in ("count", "sum", "mean", "stdev", "pstdev", "stderr")))
+    ),
+    "many rows": table_over(ROWS * 16, TYPES, computing("max(g + 1)")),
     "lookup": table_over(ROWS, TYPES, 'lookup = { from = "u", on = ["g"] }\n' + computing("sum(size)"), more=LOOKUP),
     "inherited rules and values": table_over(
         ROWS, TYPES, RULE, more='[tables.u]\nfrom = "t"\n[values]\none = 1\ntwo = 2\nthree = 3'
