@@ -169,7 +169,7 @@ def structs(values):
     return values
 
 
-WIDE_LINE = jsonl([{"x": 1, "y": [{f"k{n}": 1 for n in range(90)}, *[{}] * 5000]}]).encode()
+WIDE_LINE = jsonl([{"x": 1, "y": [{f"k{n}": 1 for n in range(20)}, *[{}] * 5000]}]).encode()
 SPARSE = {"GNU.sparse.major": "1", "GNU.sparse.minor": "0"}
 TAR = packed("tar.gz")
 FEWER_STEPS = {"steps": 5_000_000}

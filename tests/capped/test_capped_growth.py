@@ -74,3 +74,13 @@ def test_long_lines_are_held_one_at_a_time_on_any_number_of_threads(tmp_path):
     few, many = costs([project(n).bundle(tmp_path / str(n)) for n in (1, 7)], {}, threads=8)
     assert (few.verdict, many.verdict) == ("verified", "verified")
     assert many.peak < 2.2 * few.peak
+
+
+def test_empty_objects_cost_no_slot_for_each_field_of_a_wide_one(tmp_path):
+    def project(fields):
+        line = jsonl([{"x": 1, "y": [{f"k{n}": 1 for n in range(fields)}, *[{}] * 5000]}]).encode()
+        return one_source("s.zip", zip_of({"a.jsonl": repeated(line, 400)}), settings='members = "*"')
+
+    narrow, wide = costs([project(n).bundle(tmp_path / str(n)) for n in (1, 90)], {})
+    assert (narrow.verdict, wide.verdict) == ("verified", "verified")
+    assert wide.peak < 2 * narrow.peak

@@ -103,6 +103,13 @@ def test_ten_lines_that_look_like_rows_are_named(count, tmp_path):
     assert notes(after(ROWS, pin("a.md", page), tmp_path)) == [expected]
 
 
+def test_a_line_that_another_template_checks_is_not_named(tmp_path):
+    surface = '[[surfaces]]\nfiles = "a.md"\ntext = "| floor | at {floor} |"\n'
+    project = ROWS.but(add=surface, files={"a.md": PAGE + "| floor | at 0.5 |\n| c | about 9 |\n"})
+    expected = "a.md: lines like the checked rows, but unlike the template: 4."
+    assert notes(vac.verify(project.bundle(tmp_path))) == [expected]
+
+
 def test_three_skipped_texts_are_quoted(tmp_path):
     change = both(
         put("method.surfaces.0.text", "F{_} = {floor}"), pin("a.py", "".join(f"F{c} = 0.5\n" for c in "abcd"))

@@ -1,4 +1,6 @@
-"""How much is said when many groups of a table cannot be derived."""
+"""What is said of groups that cannot be derived, and of rows that are excluded."""
+
+import hashlib
 
 from small_projects import computing, table_over
 
@@ -26,3 +28,10 @@ def test_only_a_column_that_reads_a_refused_one_is_passed_over(tmp_path):
     places = [each.where for each in whole.refusals if each.site == "null-in-aggregate"]
     assert places == ["tables.t.columns.c0"] * 3 + ["tables.t.columns.c2"] * 3
     assert (cut.refusals, cut.unlisted_refusals) == (whole.refusals[:1], len(whole.refusals) - 1)
+
+
+def test_the_digest_of_an_excluded_row_with_no_key(tmp_path):
+    rule = 'exclude.few = { when = "c0 < least", reason = "Too few." }'
+    project = table_over([{}], {}, computing("count()"), more=f'[tables.u]\nfrom = "t"\n{rule}\n[values]\nleast = 2')
+    digest = vac.verify(project.bundle(tmp_path)).ledger.tables["u"].excluded_digest
+    assert digest == "sha256:" + hashlib.sha256(b'["few"]\n').hexdigest()

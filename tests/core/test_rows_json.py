@@ -47,6 +47,20 @@ def test_a_wide_schema_stays_with_python():
     assert [by_arrow(lines(99)), by_arrow(lines(100))] == [True, False]
 
 
+def test_a_list_of_wide_objects_stays_with_python():
+    def lines(fields):
+        return line(2000, y=[{f"f{n}": n for n in range(fields)}]) * 40
+
+    assert [by_arrow(lines(23)), by_arrow(lines(24))] == [True, False]
+
+
+def test_short_lines_that_lack_most_fields_stay_with_python():
+    def lines(fields):
+        return line(1000, **{f"f{n}": n for n in range(fields - 2)}) + '{"x":1}\n' * 10_000
+
+    assert [by_arrow(lines(63)), by_arrow(lines(64))] == [True, False]
+
+
 def test_a_field_of_two_types_stays_with_python():
     for other, expected in ((1.5, True), ("a", False)):
         assert by_arrow((line(100, y=1) + line(100, y=other)) * 400) == expected

@@ -121,6 +121,7 @@ def _derive_and_compare(
     for surface in surfaces.values():
         with findings.attempt():
             surface.run(values, derivation.frames, evidence, comparator)
+    comparator.list_lookalikes()
     with findings.attempt():
         report["claim"] = claim and claim.state(values, comparator.cells, findings)
     shown = [(cell.table, cell.column) for cell in comparator.cells if cell.table]

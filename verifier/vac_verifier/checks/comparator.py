@@ -1,7 +1,7 @@
 """The one comparison of what is shown with what is derived, for every form of surface."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from decimal import Context
 from fractions import Fraction
 from typing import NamedTuple
@@ -60,6 +60,7 @@ class Comparator:
     findings: Findings
     cells: list[Cell]
     rows_shown: int = 0
+    lookalikes: dict[str, set[int]] = field(default_factory=dict)
 
     def compare(self, place: Place, pairs: list[tuple[Shown, Row, Value]], normal: Callable[[Value], Value]) -> None:
         """One occurrence: what it shows, each with the key of its row and the exact value."""
@@ -96,6 +97,15 @@ class Comparator:
     def count_row(self, where: str) -> None:
         self.rows_shown += 1
         self.meter.check("published_rows", self.rows_shown, where)
+
+    def list_lookalikes(self) -> None:
+        """After the last surface, since a line that one template passes over may be another's."""
+        compared = {(cell.file, cell.line) for cell in self.cells}
+        for path, lines in self.lookalikes.items():
+            if odd := sorted(line for line in lines if (path, line) not in compared):
+                first = ", ".join(map(str, odd[:10])) + ", …" * (len(odd) > 10)
+                note = f"{path}: lines like the checked rows, but unlike the template: {first}."
+                self.findings.not_verified.append(note)
 
 
 class DerivedRows:

@@ -92,11 +92,8 @@ class TextCheck:
             skipped += [text for slot, text, _ in found if slot.is_wildcard and text]
         if not occurrences:
             raise Refused("template-not-in-file", file.path, f"The file has no line like {quote(self._surface.text)}.")
-        if odd := self.matcher.lookalikes(data, file.encoding, {place.line or 0 for place, _ in occurrences}):
-            lines = ", ".join(map(str, odd[:10])) + ", …" * (len(odd) > 10)
-            comparator.findings.not_verified.append(
-                f"{file.path}: lines like the checked rows, but unlike the template: {lines}."
-            )
+        odd = self.matcher.lookalikes(data, file.encoding, {place.line or 0 for place, _ in occurrences})
+        comparator.lookalikes.setdefault(file.path, set()).update(odd)
         if skipped:
             examples = ", ".join(map(quote, list(dict.fromkeys(skipped))[:3]))
             comparator.findings.not_verified.append(

@@ -33,8 +33,8 @@ from vac_verifier.values import SAFE_INTEGER
 ARROW_FROM_BYTES = 64 * 1024
 _LONG_LINE = 500
 _FIRST_LINES, _MOST_SHAPES, _SEARCHED_PER_LINE = 8, 64, 500
-# Arrow gives every object a slot for every field, so a wide schema multiplies memory.
-_MOST_FIELDS = 100
+# Arrow gives every object, even `{}`, a slot for every field, so a wide schema multiplies memory.
+_MOST_FIELDS, _MOST_FIELDS_IN_LIST, _MOST_SLOTS_PER_BYTE = 100, 24, 8
 # Only jiter refuses an integer part of over 4,300 characters. In one that long, 17 bytes a stride apart are digits.
 _STRIDE, _DIGITS = 251, re.compile(rb"[0-9]{17}")
 _ODD_LINE_END = re.compile(rb"\n(?:[^{]|(?<!}\n)(?<!}\r\n))")
@@ -103,11 +103,11 @@ def _by_arrow(chunk: bytes, lines: int, wanted: Wanted, charge: Callable[[int], 
         return None
     try:
         try:
-            table = _read_like(islice(io.BytesIO(chunk), _FIRST_LINES), chunk, charge)
+            table = _read_like(islice(io.BytesIO(chunk), _FIRST_LINES), chunk, lines, charge)
         except pa.ArrowInvalid as error:
             if not re.search("unexpected field|changed from null", str(error)):
                 raise
-            table = _read_like(_one_of_each_shape(chunk, lines), chunk, charge)
+            table = _read_like(_one_of_each_shape(chunk, lines), chunk, lines, charge)
     except (ValueError, pa.ArrowException):
         return None
     if table.num_rows != lines:
@@ -116,12 +116,13 @@ def _by_arrow(chunk: bytes, lines: int, wanted: Wanted, charge: Callable[[int], 
     return None if any(map(_may_be_rounded, table.columns)) else table
 
 
-def _read_like(samples: Iterable[bytes], chunk: bytes, charge: Callable[[int], None]) -> pa.Table:
+def _read_like(samples: Iterable[bytes], chunk: bytes, lines: int, charge: Callable[[int], None]) -> pa.Table:
     """Arrow finds a repeated key only among the fields of its schema, so the schema is closed."""
     samples = list(samples)
     charge(sum(map(strict_json.most_values, samples)))
     documents = [strict_json.parse(line, allow_nan=False) for line in samples]
-    schema = pa.schema(list(_type_of(documents, iter(range(_MOST_FIELDS)))))
+    allowance = iter(range(min(_MOST_FIELDS, _MOST_SLOTS_PER_BYTE * len(chunk) // lines)))
+    schema = pa.schema(list(_type_of(documents, allowance)))
     table = pyarrow.json.read_json(
         pa.BufferReader(chunk),
         pyarrow.json.ReadOptions(use_threads=False, block_size=len(chunk)),
@@ -159,7 +160,8 @@ def _type_of(samples: list[Any], allowance: Iterator[int]) -> pa.DataType:
             members.setdefault(name, []).append(value)
         return pa.struct([(name, _type_of(values, allowance)) for name, values in members.items()])
     if kinds == {list}:
-        return pa.list_(_type_of([item for sample in samples if sample for item in sample], allowance))
+        items = [item for sample in samples if sample for item in sample]
+        return pa.list_(_type_of(items, islice(allowance, _MOST_FIELDS_IN_LIST)))
     if len(kinds) > 1:
         raise ValueError("mixed types")
     return {bool: pa.bool_(), float: pa.float64(), str: pa.string()}[kinds.pop()] if kinds else pa.null()
