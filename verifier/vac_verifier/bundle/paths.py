@@ -45,6 +45,9 @@ def check_distinct(paths: Iterable[str], findings: Findings) -> None:
     # Sorted by segment, all that lies in one folder is adjacent. A set of every folder would be quadratic in depth.
     ordered = sorted((_folded(path).replace("/", "\0"), path) for path in paths)
     for (one, earlier), (other, path) in pairwise(ordered):
+        # Nearly every pair is two different names in one folder.
+        if one != other and earlier.rpartition("/")[0] == path.rpartition("/")[0]:
+            continue
         depth = len(commonprefix([one.split("\0"), other.split("\0")]))  # noqa: RUF071 - of segments
         first, second = sorted(_within(each, depth) for each in (earlier, path))
         if first != second or first == path:
