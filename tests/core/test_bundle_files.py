@@ -17,7 +17,7 @@ from support import sites, write_files
 from vac_verifier.budget import Budget, Meter
 from vac_verifier.bundle import container
 from vac_verifier.bundle.globs import Glob
-from vac_verifier.bundle.paths import check_path, litter_hint
+from vac_verifier.bundle.paths import check_distinct, check_path, litter_hint
 from vac_verifier.bundle.zips import BLOCK
 from vac_verifier.refusals import Findings, Refused
 
@@ -100,3 +100,9 @@ def test_an_unused_file_is_found_although_no_table_can_be_derived(tmp_path):
     put("method.tables.board.require", {"never": tree("t > 9")})(bundle)
     pin("stray", "x")(bundle)
     assert "artifact-unused" in sites(vac.verify(bundle))
+
+
+@pytest.mark.parametrize(("other", "expected"), [("a/A", ["path-collision"]), ("A/A", [])])
+def test_a_folder_is_compared_with_a_folder_and_not_with_a_file_of_its_name(other, expected):
+    check_distinct(["A/0", other], findings := Findings(9))
+    assert [refusal.site for refusal in findings.refused] == expected
