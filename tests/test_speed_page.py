@@ -1,6 +1,7 @@
 """docs/speed.md shows what the runs under docs/speed/ give."""
 
 import csv
+import re
 import shutil
 
 import pytest
@@ -35,6 +36,14 @@ def retime(figures, path, name, seconds):
 def test_the_page_agrees_with_the_runs():
     report = vac.bundle(ROOT / "docs/speed.toml", check=True)
     assert report, report.refusals
+
+
+def test_the_readme_repeats_the_headline_figures():
+    ratios = vac.bundle(ROOT / "docs/speed.toml", check=True).tables["ratios"]
+    rows = {row["name"]: row for row in ratios if row["against"] == "baseline.py"}
+    headline = (rows[f"{name}/targets"] for name in ("narrow", "csv", "wide", "irregular"))
+    expected = [(f"{float(row['ms']) / 1000:.1f}", f"{float(row['ratio']):.1f}") for row in headline]
+    assert re.findall(r"\| (\S+) s \| (\S+) \|", (ROOT / "README.md").read_text(encoding="utf-8")) == expected
 
 
 @pytest.mark.parametrize(("file", "name"), [("compared.csv", "narrow/targets"), ("sized.csv", "groups/verify")])

@@ -105,4 +105,4 @@ def test_an_unused_file_is_found_although_no_table_can_be_derived(tmp_path):
 @pytest.mark.parametrize(("other", "expected"), [("a/A", ["path-collision"]), ("A/A", [])])
 def test_a_folder_is_compared_with_a_folder_and_not_with_a_file_of_its_name(other, expected):
     check_distinct(["A/0", other], findings := Findings(9))
-    assert [refusal.site for refusal in findings.refused] == expected
+    assert [site for site, *_ in findings.refused] == expected
