@@ -25,6 +25,7 @@ from vac.registry.policy_file import policy_text
 from vac.registry.store import Store, flush
 from vac.registry.stored import taken_out
 from vac.registry.submission import Submission
+from vac.tracing.collector import collector_paused
 from vac_verifier.checks.signature import KEY_PREFIX, fingerprint
 from vac_verifier.report import Report
 from vac_verifier.values import quote
@@ -83,6 +84,7 @@ class Registry:
             copy = take_copy(Path(bundle), scratch / "bundle", policy.budget)
             return Submission(self._database, self._store, policy, copy).decide(name, at)
 
+    @collector_paused()
     def entries(self, *, at: Time = None) -> list[Entry]:
         """Every name that was ever submitted or reserved, in order, with expiry judged now or `at`."""
         now = nanoseconds(at)
