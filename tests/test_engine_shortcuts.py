@@ -164,8 +164,8 @@ def test_sums_of_arithmetic_are_charged(terms, sites, tmp_path, taken):
     for _ in range(5):
         term = call("add", term, term)
     columns = {f"s{k}": (call("sum", call("add", term, literal("int", k))), "int") for k in range(terms)}
-    case = one_table([{"n": n} for n in range(4000)], {"n": "int"}, columns, by=[])
-    assert codes_within(Budget(steps=1_000_000), tmp_path, case) == sites
+    case = one_table([{"n": n} for n in range(400)], {"n": "int"}, columns, by=[])
+    assert codes_within(Budget(steps=100_000), tmp_path, case) == sites
     assert taken.keys() == {True}
 
 

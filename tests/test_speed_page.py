@@ -42,8 +42,10 @@ def test_the_readme_repeats_the_headline_figures():
     ratios = vac.bundle(ROOT / "docs/speed.toml", check=True).tables["ratios"]
     rows = {row["name"]: row for row in ratios if row["against"] == "baseline.py"}
     headline = (rows[f"{name}/targets"] for name in ("narrow", "csv", "wide", "irregular"))
-    expected = [(f"{float(row['ms']) / 1000:.1f}", f"{float(row['ratio']):.1f}") for row in headline]
-    assert re.findall(r"\| (\S+) s \| (\S+) \|", (ROOT / "README.md").read_text(encoding="utf-8")) == expected
+    expected = [
+        f"| {float(r['ms']) / 1000:.1f} s | {float(r['ratio']):.1f} | {float(r['peak']):.0f} MB |" for r in headline
+    ]
+    assert re.findall(r"\| \S+ s \|.*", (ROOT / "README.md").read_text(encoding="utf-8")) == expected
 
 
 @pytest.mark.parametrize(("file", "name"), [("compared.csv", "narrow/targets"), ("sized.csv", "groups/verify")])
