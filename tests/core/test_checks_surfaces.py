@@ -103,10 +103,17 @@ def test_ten_lines_that_look_like_rows_are_named(count, tmp_path):
     assert notes(after(ROWS, pin("a.md", page), tmp_path)) == [expected]
 
 
-def test_a_line_that_another_template_checks_is_not_named(tmp_path):
-    surface = '[[surfaces]]\nfiles = "a.md"\ntext = "| floor | at {floor} |"\n'
-    project = ROWS.but(add=surface, files={"a.md": PAGE + "| floor | at 0.5 |\n| c | about 9 |\n"})
-    expected = "a.md: lines like the checked rows, but unlike the template: 4."
+def test_single_values_may_have_a_line_each(tmp_path):
+    surfaces = "".join(f'[[surfaces]]\nfiles = "a.md"\ntext = "| {name} | {{floor}} |"\n' for name in "ab")
+    project = BOARD.but(add=surfaces, files={"a.md": "| a | 0.5 |\n| b | 0.5 |\n| c | 0.9 |\n"})
+    expected = "a.md: lines like the checked rows, but unlike the template: 3."
+    assert notes(vac.verify(project.bundle(tmp_path))) == [expected]
+
+
+def test_a_true_value_beside_it_does_not_hide_what_looks_like_a_row(tmp_path):
+    surface = '[[surfaces]]\nfiles = "a.md"\ntext = "floor {floor}"\n'
+    project = ROWS.but(add=surface, files={"a.md": PAGE + "| c | about 99%, floor 0.5 |\n"})
+    expected = "a.md: lines like the checked rows, but unlike the template: 3."
     assert notes(vac.verify(project.bundle(tmp_path))) == [expected]
 
 

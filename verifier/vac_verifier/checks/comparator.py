@@ -60,7 +60,8 @@ class Comparator:
     findings: Findings
     cells: list[Cell]
     rows_shown: int = 0
-    lookalikes: dict[str, set[int]] = field(default_factory=dict)
+    lookalikes: dict[str, set[tuple[int, bool]]] = field(default_factory=dict)
+    """For each file, the lines that a template passed over, and whether that template is of a table's rows."""
 
     def compare(self, place: Place, pairs: list[tuple[Shown, Row, Value]], normal: Callable[[Value], Value]) -> None:
         """One occurrence: what it shows, each with the key of its row and the exact value."""
@@ -99,10 +100,10 @@ class Comparator:
         self.meter.check("published_rows", self.rows_shown, where)
 
     def list_lookalikes(self) -> None:
-        """After the last surface, since a line that one template passes over may be another's."""
+        """Single values may have a line and a template each. What looks like a row of a table is always named."""
         compared = {(cell.file, cell.line) for cell in self.cells}
         for path, lines in self.lookalikes.items():
-            if odd := sorted(line for line in lines if (path, line) not in compared):
+            if odd := sorted({line for line, of_rows in lines if of_rows or (path, line) not in compared}):
                 first = ", ".join(map(str, odd[:10])) + ", …" * (len(odd) > 10)
                 note = f"{path}: lines like the checked rows, but unlike the template: {first}."
                 self.findings.not_verified.append(note)

@@ -93,7 +93,7 @@ class TextCheck:
         if not occurrences:
             raise Refused("template-not-in-file", file.path, f"The file has no line like {quote(self._surface.text)}.")
         odd = self.matcher.lookalikes(data, file.encoding, {place.line or 0 for place, _ in occurrences})
-        comparator.lookalikes.setdefault(file.path, set()).update(odd)
+        comparator.lookalikes.setdefault(file.path, set()).update((line, bool(self._own)) for line in odd)
         if skipped:
             examples = ", ".join(map(quote, list(dict.fromkeys(skipped))[:3]))
             comparator.findings.not_verified.append(
