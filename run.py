@@ -36,7 +36,9 @@ def assure(*, check: bool) -> None:
     """Measure the verifier again. With `check`, fail if what is committed differs."""
     flags = ["--check"] * check
     if check:
-        call("python", "spec/conformance.py", "--obligations", "--", SCRIPTS / "vac", "verify", "--json")
+        # The tests run every vector in their own process. These few, with options, try the runner and the real command.
+        verifier = (SCRIPTS / "vac", "verify", "--json")
+        call("python", "spec/conformance.py", "--only", "SIG-*", "--obligations", "--", *verifier)
     else:
         call("python", "-m", "vectors", cwd=ROOT / "tests")
     call("python", "-m", "spec.obligations", *flags)
@@ -57,7 +59,7 @@ def main(task: str = "", *arguments: str) -> None:
         print("\n$ vac verify out/drift-board.zip", flush=True)
         call("vac", "verify", "out/drift-board.zip")
     elif task == "test":
-        call("pytest", "-q", "-n", "auto", "--maxprocesses", "8", *arguments)
+        call("pytest", "-q", "-n", "auto", "--maxprocesses", "8", "--dist", "worksteal", *arguments)
     elif task == "lint":
         call("ruff", "check", ".")
         call("ruff", "format", "--check", ".")
